@@ -18,7 +18,7 @@ pub use cudarc::driver::sys;
 pub use cudarc::nvrtc::sys as nvrtc_sys;
 pub use device::{Device, Version, driver_version};
 pub use error::{Error, Result, check};
-pub use memory::{DeviceMemory, PinnedMemory};
+pub use memory::{DeviceMemory, HeapBuffer, PinnedMemory};
 pub use module::{Arg, AsModule, Function, Grid, RawModule};
 pub use range::VirtualRange;
 pub use stream::{AsStream, Event, Stream};

@@ -61,6 +61,23 @@ impl DeviceMemory {
     }
 }
 
+/// Device memory that a heap can take over.
+///
+/// # Safety
+/// The range must be device memory that stays valid, and that nothing else uses, until `self` is
+/// dropped.
+pub unsafe trait HeapBuffer: Send + Sync + 'static {
+    /// Its device address and its size in bytes.
+    fn device_range(&self) -> (u64, u64);
+}
+
+// SAFETY: the allocation is this value's alone.
+unsafe impl HeapBuffer for DeviceMemory {
+    fn device_range(&self) -> (u64, u64) {
+        (self.address, self.len as u64)
+    }
+}
+
 impl Drop for DeviceMemory {
     fn drop(&mut self) {
         // SAFETY: the allocation is ours, and `cuMemFree` waits for work that may use it.
