@@ -1,4 +1,6 @@
 use std::ptr::null_mut;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::sys::{CUevent, CUevent_flags, CUresult, CUstream, CUstream_flags};
@@ -13,12 +15,19 @@ pub unsafe trait AsStream {
     fn raw_stream(&self) -> CUstream;
 }
 
-/// A CUDA stream.
-#[derive(Debug)]
+/// A CUDA stream. Clones share it.
+#[derive(Clone, Debug)]
 pub struct Stream {
     raw: CUstream,
     context: Context,
-    owned: bool,
+    owner: Option<Arc<Owner>>,
+}
+
+/// Destroys a stream that [`Stream::new`] made, after its last clone.
+#[derive(Debug)]
+struct Owner {
+    stream: Stream,
+    serial: u64,
 }
 
 // SAFETY: the driver allows any thread to use a stream at any time.
@@ -40,12 +49,16 @@ impl Stream {
         let mut raw = null_mut();
         // SAFETY: the context is current and the pointer is to a local.
         unsafe { cu!(cuStreamCreate(&mut raw, CUstream_flags::CU_STREAM_NON_BLOCKING as u32)) }?;
-        Ok(Self { raw, context: context.clone(), owned: true })
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
+        // Relaxed: the numbers only have to differ.
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+        let stream = Self { raw, context: context.clone(), owner: None };
+        Ok(Self { owner: Some(Arc::new(Owner { stream: stream.clone(), serial })), ..stream })
     }
 
     /// The context's default stream.
     pub fn default_of(context: &Context) -> Self {
-        Self { raw: null_mut(), context: context.clone(), owned: false }
+        Self { raw: null_mut(), context: context.clone(), owner: None }
     }
 
     /// Borrows a stream that someone else owns.
@@ -53,12 +66,19 @@ impl Stream {
     /// # Safety
     /// `raw` must be a stream of `context` that outlives every use of the result.
     pub unsafe fn from_raw(context: &Context, raw: CUstream) -> Self {
-        Self { raw, context: context.clone(), owned: false }
+        Self { raw, context: context.clone(), owner: None }
     }
 
     /// The context that it belongs to.
     pub fn context(&self) -> &Context {
         &self.context
+    }
+
+    /// A number unique to a stream from [`new`](Self::new), which a clone keeps alive. A borrowed
+    /// or default stream has none.
+    #[doc(hidden)]
+    pub fn serial(&self) -> Option<u64> {
+        self.owner.as_ref().map(|owner| owner.serial)
     }
 
     /// Waits for the work queued so far.
@@ -67,12 +87,10 @@ impl Stream {
     }
 }
 
-impl Drop for Stream {
+impl Drop for Owner {
     fn drop(&mut self) {
-        if self.owned {
-            // SAFETY: the stream is ours; the driver lets queued work finish.
-            self.context.release(|| unsafe { cu!(cuStreamDestroy_v2(self.raw)) });
-        }
+        // SAFETY: the stream is ours; the driver lets queued work finish.
+        self.stream.context.release(|| unsafe { cu!(cuStreamDestroy_v2(self.stream.raw)) });
     }
 }
 
