@@ -1,0 +1,72 @@
+//! Tells an attached tool, through NVTX, which bytes of the pool hold buffers.
+//!
+//! Each upstream piece is a heap. A region cannot leave its heap, so a buffer that crosses pieces
+//! is one region in each.
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+/// The unregistered bytes after each buffer, so that an overrun does not land in a neighbour.
+pub(crate) const RED_ZONE: u64 = 256;
+
+/// A token from the tool, or null without one.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Token(*mut c_void);
+
+// SAFETY: it is only ever handed back to NVTX, which any thread may call.
+unsafe impl Send for Token {}
+// SAFETY: as above.
+unsafe impl Sync for Token {}
+
+// SAFETY: these match nvtx/shim.c. Addresses are only described to the tool, never followed, and
+// tokens come from nowhere but these functions.
+unsafe extern "C" {
+    safe fn memsys_nvtx_domain() -> Token;
+    safe fn memsys_nvtx_add_heap(domain: Token, at: usize, size: usize) -> Token;
+    safe fn memsys_nvtx_remove_heap(domain: Token, heap: Token);
+    safe fn memsys_nvtx_add_region(domain: Token, heap: Token, at: usize, size: usize);
+    safe fn memsys_nvtx_remove_region(domain: Token, at: usize);
+}
+
+fn domain() -> Token {
+    static DOMAIN: OnceLock<Token> = OnceLock::new();
+    *DOMAIN.get_or_init(|| memsys_nvtx_domain())
+}
+
+/// The registered heaps, by first address, with their ends.
+#[derive(Default)]
+pub(crate) struct Heaps(BTreeMap<u64, (u64, Token)>);
+
+impl Heaps {
+    pub fn add_heap(&mut self, Range { start, end }: Range<u64>) {
+        let heap = memsys_nvtx_add_heap(domain(), start as usize, (end - start) as usize);
+        self.0.insert(start, (end, heap));
+    }
+
+    pub fn remove_heap(&mut self, piece: Range<u64>) {
+        if let Some((_, heap)) = self.0.remove(&piece.start) {
+            memsys_nvtx_remove_heap(domain(), heap);
+        }
+    }
+
+    pub fn add_region(&mut self, buffer: Range<u64>) {
+        for (heap, Range { start, end }) in self.parts(buffer) {
+            memsys_nvtx_add_region(domain(), heap, start as usize, (end - start) as usize);
+        }
+    }
+
+    pub fn remove_region(&mut self, buffer: Range<u64>) {
+        for (_, part) in self.parts(buffer) {
+            memsys_nvtx_remove_region(domain(), part.start as usize);
+        }
+    }
+
+    fn parts(&self, buffer: Range<u64>) -> impl Iterator<Item = (Token, Range<u64>)> {
+        self.0.range(..buffer.end).rev().map_while(move |(&start, &(end, heap))| {
+            (end > buffer.start).then(|| (heap, start.max(buffer.start)..end.min(buffer.end)))
+        })
+    }
+}

@@ -1,0 +1,334 @@
+use std::fmt;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use memsys_settings::Bytes;
+use parking_lot::{Mutex, MutexGuard};
+
+use crate::backend::{Limits, StreamKey};
+use crate::central::{Central, Refusal, collect};
+use crate::fit::{Fit, Id, Span, UNIT};
+use crate::lane::{Blocks, Lane};
+use crate::nvtx::Heaps;
+use crate::upstream::Upstream;
+use crate::{Backend, Buffer, Cuda, Error, Options, Report, Result, Stats};
+
+/// The buckets of the table of lanes, and the number of lanes from which unused ones are dropped.
+const BUCKETS: usize = 64;
+
+/// How many buffers a leak report lists.
+const LEAKS_LISTED: usize = 8;
+
+/// A stream-ordered memory pool. Clones share it, and any thread may use it.
+///
+/// A freed block is reused at once on its own stream, and on another only after the work that was
+/// queued before the free. Dropping the last clone logs a warning if buffers are still live; they
+/// stay valid, and the memory goes back to the device with the last of them.
+pub struct Pool<B: Backend = Cuda>(Arc<Shared<B>>);
+
+/// The order of locks: `central`, then a bucket, then lanes.
+struct Shared<B: Backend> {
+    central: Mutex<Central<B>>,
+    /// `central.lanes` again, by stream id, so that the fast path takes no common lock.
+    buckets: [Bucket<B>; BUCKETS],
+    upstream: Arc<Upstream<B>>,
+}
+
+#[repr(align(128))]
+struct Bucket<B: Backend>(Mutex<Vec<Arc<Lane<B>>>>);
+
+impl<B: Backend> Pool<B> {
+    /// A pool over `backend`.
+    #[doc(hidden)]
+    pub fn with_backend(backend: B, options: Options) -> Result<Self> {
+        let limits = backend.limits();
+        let granularity = limits.granularity.max(limits.alignment).max(UNIT);
+        let largest_piece = limits.largest_piece / granularity * granularity;
+        let limits = Limits { granularity, largest_piece, ..limits };
+        let settings = options.settle(limits.total, granularity)?;
+        let pool = Self(Arc::new(Shared {
+            central: Mutex::new(Central { idle: Fit::new(), lanes: Vec::new() }),
+            buckets: std::array::from_fn(|_| Bucket(Mutex::default())),
+            upstream: Arc::new(Upstream::new(backend, limits, settings.limit)?),
+        }));
+        pool.0.upstream.counting.set(settings.stats);
+        pool.0.upstream.annotating.set(settings.nvtx);
+        for done in (0..settings.initial).step_by(largest_piece as usize) {
+            let span = pool.0.upstream.acquire(0, largest_piece.min(settings.initial - done))?;
+            let span = span.ok_or_else(|| pool.0.out_of_memory(settings.initial, true))?;
+            pool.0.central.lock().idle.adopt(span);
+        }
+        Ok(pool)
+    }
+
+    /// The back end.
+    #[doc(hidden)]
+    pub fn backend(&self) -> &B {
+        &self.0.upstream.backend
+    }
+
+    /// A buffer of `len` values of unspecified contents, for work queued on `stream` from now on.
+    #[inline]
+    pub fn alloc<T: Pod>(&self, len: usize, stream: &B::Stream) -> Result<Buffer<T, B>> {
+        let Limits { largest_piece, alignment, .. } = self.0.upstream.limits;
+        if align_of::<T>() as u64 > alignment {
+            return Err(Error::Alignment { needed: align_of::<T>() as u64, given: alignment });
+        }
+        let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
+        if bytes > largest_piece {
+            let size = size_of::<T>();
+            return Err(Error::TooLarge { count: len, size, largest_bytes: largest_piece });
+        }
+        let lane = self.0.lane(stream)?;
+        let block = if bytes == 0 { None } else { Some(self.0.allocate(&lane, bytes)?) };
+        Ok(Buffer::new(lane, block, len))
+    }
+
+    /// A buffer of `len` values that are zero for work queued on `stream` from now on.
+    pub fn zeroed<T: Pod>(&self, len: usize, stream: &B::Stream) -> Result<Buffer<T, B>> {
+        let buffer = self.alloc(len, stream)?;
+        buffer.fill(T::zeroed())?;
+        Ok(buffer)
+    }
+
+    /// A buffer that holds a copy of `values`. It waits for `stream`.
+    pub fn upload<T: Pod>(&self, values: &[T], stream: &B::Stream) -> Result<Buffer<T, B>> {
+        let buffer = self.alloc(values.len(), stream)?;
+        buffer.write(values)?;
+        Ok(buffer)
+    }
+
+    /// Gives the device back every piece of memory that holds no buffer, and returns how many
+    /// bytes that was. It waits for the streams on which that memory was freed.
+    pub fn trim(&self) -> Result<u64> {
+        let central = &mut *self.0.central.lock();
+        let before = self.0.upstream.mapped_bytes();
+        central.trim(&self.0.upstream)?;
+        self.0.drop_unused_lanes(central);
+        Ok(before - self.0.upstream.mapped_bytes())
+    }
+
+    /// The pool's memory now. It works with stats off, and takes time in proportion to the number
+    /// of blocks.
+    pub fn report(&self) -> Report {
+        self.0.report()
+    }
+
+    /// Starts counting. `live_bytes` includes the buffers that exist already.
+    pub fn enable_stats(&self) {
+        let upstream = &self.0.upstream;
+        self.0.frozen(|_, lanes| {
+            upstream.counting.set(true);
+            upstream.stats.lock().set_live(buffers(lanes).map(|span| span.len).sum());
+        });
+    }
+
+    /// Stops counting. The counters keep their values.
+    pub fn disable_stats(&self) {
+        self.0.frozen(|_, _| self.0.upstream.counting.set(false));
+    }
+
+    /// Whether the pool is counting.
+    pub fn stats_enabled(&self) -> bool {
+        self.0.upstream.counting.is_on()
+    }
+
+    /// The counters, or [`Error::StatsDisabled`].
+    pub fn stats(&self) -> Result<Stats> {
+        self.0.stats().ok_or(Error::StatsDisabled)
+    }
+
+    /// Zeroes `alloc` and `free`, and brings `peak_bytes` down to `live_bytes`.
+    pub fn reset_stats(&self) {
+        let upstream = &self.0.upstream;
+        self.0.frozen(|_, lanes| {
+            let stats = &mut *upstream.stats.lock();
+            stats.set_live(buffers(lanes).map(|span| span.len).sum());
+            stats.reset();
+        });
+    }
+
+    /// Starts describing the pool to NVTX tools such as compute-sanitizer. Buffers that exist
+    /// already are described too, but only new ones have red zones.
+    pub fn enable_nvtx(&self) {
+        let upstream = &self.0.upstream;
+        self.0.frozen(|_, lanes| {
+            if upstream.annotating.set(true) {
+                upstream.pieces().into_iter().for_each(|it| upstream.annotate(it, Heaps::add_heap));
+                buffers(lanes).for_each(|it| upstream.annotate(it, Heaps::add_region));
+            }
+        });
+    }
+
+    /// Withdraws every annotation, and makes no more.
+    pub fn disable_nvtx(&self) {
+        let upstream = &self.0.upstream;
+        self.0.frozen(|_, lanes| {
+            buffers(lanes).for_each(|it| upstream.annotate(it, Heaps::remove_region));
+            upstream.pieces().into_iter().for_each(|it| upstream.annotate(it, Heaps::remove_heap));
+            upstream.annotating.set(false);
+        });
+    }
+
+    /// Whether the pool is describing itself to NVTX tools.
+    pub fn nvtx_enabled(&self) -> bool {
+        self.0.upstream.annotating.is_on()
+    }
+}
+
+type Locked<'a, B> = [MutexGuard<'a, Blocks<B>>];
+
+fn buffers<B: Backend>(lanes: &Locked<'_, B>) -> impl Iterator<Item = Span<B::Handle>> {
+    lanes.iter().flat_map(|blocks| blocks.fit.buffers())
+}
+
+impl<B: Backend> Shared<B> {
+    fn bucket(&self, key: StreamKey) -> MutexGuard<'_, Vec<Arc<Lane<B>>>> {
+        self.buckets[key.id as usize % BUCKETS].0.lock()
+    }
+
+    #[inline]
+    fn find_lane(&self, key: StreamKey) -> Option<Arc<Lane<B>>> {
+        self.bucket(key).iter().find(|lane| lane.key.id == key.id).cloned()
+    }
+
+    #[inline]
+    fn lane(&self, stream: &B::Stream) -> Result<Arc<Lane<B>>> {
+        let key = self.upstream.backend.identify(stream)?;
+        Ok(self.find_lane(key).unwrap_or_else(|| self.add_lane(stream, key)))
+    }
+
+    #[cold]
+    fn add_lane(&self, stream: &B::Stream, key: StreamKey) -> Arc<Lane<B>> {
+        let central = &mut *self.central.lock();
+        self.find_lane(key).unwrap_or_else(|| {
+            if central.lanes.len() % BUCKETS == BUCKETS - 1 {
+                self.drop_unused_lanes(central);
+            }
+            let lane = Arc::new(Lane::new(self.upstream.clone(), stream.clone(), key));
+            central.lanes.push(lane.clone());
+            self.bucket(key).push(lane.clone());
+            lane
+        })
+    }
+
+    /// Lets go of the streams that have no buffers and whose work has finished.
+    fn drop_unused_lanes(&self, Central { idle, lanes }: &mut Central<B>) {
+        lanes.retain(|lane| {
+            // Beyond the two tables, a first reference can only come from this bucket.
+            let mut bucket = self.bucket(lane.key);
+            if Arc::strong_count(lane) > 2 {
+                return true;
+            }
+            let blocks = &mut *lane.blocks.lock();
+            collect(lane, blocks, idle);
+            let keep = blocks.fit.free_bytes() > 0;
+            bucket.retain(|other| keep || !Arc::ptr_eq(other, lane));
+            keep
+        });
+    }
+
+    #[inline]
+    fn allocate(&self, lane: &Lane<B>, bytes: u64) -> Result<(Id, Span<B::Handle>)> {
+        if bytes > self.upstream.limit {
+            return Err(self.out_of_memory(bytes, false));
+        }
+        let mut blocks = lane.blocks.lock();
+        if let Some(id) = blocks.fit.find(lane.padded(bytes)) {
+            return Ok(lane.allocate(&mut blocks, id, bytes));
+        }
+        drop(blocks);
+        self.allocate_slowly(lane, bytes).map_err(|refusal| match refusal {
+            Refusal::Limit => self.out_of_memory(bytes, false),
+            Refusal::DeviceFull => self.out_of_memory(bytes, true),
+            Refusal::Failed(error) => error,
+        })
+    }
+
+    #[cold]
+    fn allocate_slowly(
+        &self,
+        lane: &Lane<B>,
+        bytes: u64,
+    ) -> std::result::Result<(Id, Span<B::Handle>), Refusal> {
+        let central = &mut *self.central.lock();
+        let blocks = &mut *lane.blocks.lock();
+        let id = central.refill(lane, blocks, lane.padded(bytes))?;
+        Ok(lane.allocate(blocks, id, bytes))
+    }
+
+    #[cold]
+    fn out_of_memory(&self, requested_bytes: u64, device_full: bool) -> Error {
+        let Report { live_bytes, largest_free_bytes, limit_bytes, .. } = self.report();
+        Error::OutOfMemory {
+            requested_bytes,
+            live_bytes,
+            largest_free_bytes,
+            limit_bytes,
+            device_full,
+        }
+    }
+
+    /// Runs `work` on the idle blocks and the lanes while nothing can change.
+    fn frozen<T>(&self, work: impl FnOnce(&Fit<B::Handle>, &Locked<'_, B>) -> T) -> T {
+        let central = self.central.lock();
+        let lanes: Vec<_> = central.lanes.iter().map(|lane| lane.blocks.lock()).collect();
+        work(&central.idle, &lanes)
+    }
+
+    fn stats(&self) -> Option<Stats> {
+        self.upstream.counting.is_on().then(|| *self.upstream.stats.lock())
+    }
+
+    fn report(&self) -> Report {
+        self.frozen(|idle, lanes| {
+            let fits = lanes.iter().map(|blocks| &blocks.fit).chain([idle]);
+            let mut free: Vec<_> =
+                fits.flat_map(|fit| fit.free_blocks().map(|id| fit[id])).collect();
+            free.sort_unstable();
+            let total = |spans: &[Span<B::Handle>]| spans.iter().map(|span| span.len).sum();
+            let joined = free.chunk_by(|below, above| below.end() == above.start);
+            Report {
+                mapped_bytes: self.upstream.mapped_bytes(),
+                free_bytes: total(&free),
+                live_bytes: buffers(lanes).map(|span| span.len).sum(),
+                live_buffers: buffers(lanes).count() as u64,
+                peak_bytes: self.stats().map(|stats| stats.peak_bytes),
+                limit_bytes: self.upstream.limit,
+                largest_free_bytes: joined.map(total).max().unwrap_or(0),
+            }
+        })
+    }
+}
+
+impl<B: Backend> Drop for Shared<B> {
+    fn drop(&mut self) {
+        let mut live: Vec<_> = self.frozen(|_, lanes| buffers(lanes).collect());
+        if live.is_empty() {
+            return;
+        }
+        live.sort_by_key(|span| std::cmp::Reverse(span.len));
+        let describe = |span: &Span<_>| match self.upstream.address(span.start) {
+            Some(address) => format!("{} at {address:#x}", Bytes(span.len)),
+            None => Bytes(span.len).to_string(),
+        };
+        log::warn!(
+            "a pool was dropped with {} in {} live buffer(s); the largest: {}",
+            Bytes(live.iter().map(|span| span.len).sum()),
+            live.len(),
+            live.iter().take(LEAKS_LISTED).map(describe).collect::<Vec<_>>().join(", ")
+        );
+    }
+}
+
+impl<B: Backend> Clone for Pool<B> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<B: Backend> fmt::Debug for Pool<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pool").field(&self.report()).finish()
+    }
+}

@@ -1,0 +1,82 @@
+//! The NVTX calls, as an injected tool receives them. NVTX looks for a tool once in a process, so
+//! each test runs a scene in a child.
+
+use std::process::{Command, ExitCode};
+
+use anyhow::{Result, ensure};
+use memsys_pool::{HostStream, Options, Pool};
+use memsys_testkit::{Need, tests};
+
+const SCENE: &str = "MEMSYS_TEST_SCENE";
+const PIECE: usize = 1 << 20;
+
+fn act(scene: &str) -> Result<()> {
+    let pool = Pool::host(Options::new().initial_size(PIECE as u64))?;
+    let stream = HostStream::new();
+    let (first, second) = (pool.alloc::<u8>(256, &stream)?, pool.alloc::<u32>(3, &stream)?);
+    drop((first, pool.alloc::<u8>(0, &stream)?));
+    if scene == "switch" {
+        pool.enable_nvtx();
+        pool.enable_nvtx();
+        pool.disable_nvtx();
+    }
+    drop(second);
+    Ok(pool.trim().map(drop)?)
+}
+
+/// The calls of `scene`, with addresses counted from the first.
+fn calls(scene: &str, setting: &str) -> Result<Vec<String>> {
+    let (folder, root) = (tempfile::tempdir()?, env!("CARGO_MANIFEST_DIR"));
+    let tool = folder.path().join("tool.so");
+    let flags = ["-shared", "-fPIC", "-Ithird_party", "tests/support/tool.c", "-o"];
+    ensure!(Command::new("cc").current_dir(root).args(flags).arg(&tool).status()?.success());
+    let output = Command::new(std::env::current_exe()?)
+        .envs([(SCENE, scene), ("MEMSYS_NVTX", setting)])
+        .env("NVTX_INJECTION64_PATH", &tool)
+        .output()?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let mut first = None;
+    let relative = |line: &str| {
+        let words: Vec<_> = line.split(' ').collect();
+        let address: u64 = words[1].parse()?;
+        Ok(format!("{} {} {}", words[0], address - *first.get_or_insert(address), words[2]))
+    };
+    String::from_utf8(output.stdout)?.lines().map(relative).collect()
+}
+
+fn off_by_default() -> Result<()> {
+    assert_eq!(calls("plain", "")?, [""; 0]);
+    Ok(())
+}
+
+fn tools_see_exact_regions_with_red_zones_between() -> Result<()> {
+    let heap = format!("+heap 0 {PIECE}");
+    let regions = ["+region 0 256", "+region 512 12", "-region 0 0", "-region 512 0"];
+    assert_eq!(calls("plain", " On\r\n")?, [&[&*heap][..], &regions, &["-heap 0 0"]].concat());
+    Ok(())
+}
+
+fn switching_covers_live_buffers() -> Result<()> {
+    let heap = format!("+heap 0 {PIECE}");
+    assert_eq!(calls("switch", "0")?, [&heap, "+region 256 12", "-region 256 0", "-heap 0 0"]);
+    Ok(())
+}
+
+fn a_bad_setting_is_named() -> Result<()> {
+    let error = calls("plain", "maybe").expect_err("that is no switch").to_string();
+    ensure!(error.contains("MEMSYS_NVTX is \"maybe\""), "{error}");
+    Ok(())
+}
+
+fn main() -> Result<ExitCode> {
+    if let Ok(scene) = std::env::var(SCENE) {
+        return act(&scene).map(|()| ExitCode::SUCCESS);
+    }
+    Ok(memsys_testkit::run(tests![
+        Need::new("host", Ok(()));
+        off_by_default,
+        tools_see_exact_regions_with_red_zones_between,
+        switching_covers_live_buffers,
+        a_bad_setting_is_named,
+    ]))
+}
