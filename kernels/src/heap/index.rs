@@ -1,0 +1,158 @@
+//! Lists of the pages that may have room: one of empty pages, and one for each class.
+//!
+//! A list is a three-level bitmap. A segment's word has a bit for each page, a column's word has
+//! a bit for every 64th segment of a zone, and the zone's root has a bit for each column.
+//!
+//! A set bit proves nothing; the header decides. But once all threads are done:
+//!
+//! - an empty page is in [`EMPTY`], and a page with room is there or in its class's list;
+//! - a word that is not zero has its bit set in the level above.
+//!
+//! That holds because of one handshake, at every level. A *filer* changes the lower word with an
+//! acquiring update and then sets the upper bit. A *clearer* clears the upper bit and then reads
+//! the lower word with a releasing update. If the clearer's update is the later one, it sees the
+//! change and sets the bit again. If it is the earlier one, the filer acquires it, so the set
+//! follows the clear. The dear half, the release, falls to the rarer clearer.
+
+use super::Heap;
+use crate::class::Class;
+use crate::layout::{SEGMENT_PAGES, ZONE_SEGMENTS};
+use crate::page::Header;
+use crate::sys::Order::{Acquire, Release};
+
+/// The list of empty pages. A class's list has the class's number.
+pub(super) const EMPTY: u32 = Class::COUNT;
+
+const ROOT: u32 = 64;
+
+/// The list that a page with this header belongs in.
+#[inline(always)]
+fn list_for(header: Header) -> Option<u32> {
+    if header.count() == 0 {
+        return Some(EMPTY);
+    }
+    header.tag().class().filter(|class| header.count() < class.capacity()).map(|class| class.0)
+}
+
+/// The first set bit of `word`, which is not zero, from bit `from` round to the one before it.
+#[inline(always)]
+pub(super) fn first_from(word: u64, from: u32) -> u32 {
+    word.rotate_right(from).trailing_zeros().wrapping_add(from) % 64
+}
+
+impl Heap {
+    /// Takes `count` off a page's header, files the page if that made room, and returns the
+    /// header as it was.
+    #[inline(always)]
+    pub(super) fn give_back(self, page: u32, count: u32) -> Header {
+        // Acquire: the filer's half of the handshake.
+        let old = Header(self.header(page).fetch_sub(count.into(), Acquire));
+        let list = list_for(Header(old.0.wrapping_sub(count.into())));
+        if let Some(list) = list.filter(|_| list != list_for(old)) {
+            self.file_page(list, page);
+        }
+        old
+    }
+
+    #[inline(always)]
+    pub(super) fn file_page(self, list: u32, page: u32) {
+        self.file(list, page / SEGMENT_PAGES, 1 << (page % SEGMENT_PAGES));
+    }
+
+    /// Puts the `pages` of `segment` in `list`.
+    #[inline(always)]
+    pub(super) fn file(self, list: u32, segment: u32, pages: u64) {
+        if self.segment_word(list, segment).fetch_or(pages, Acquire) == 0 {
+            self.file_segment(list, segment);
+        }
+    }
+
+    #[inline(always)]
+    fn file_segment(self, list: u32, segment: u32) {
+        let (zone, column) = (segment / ZONE_SEGMENTS, segment % 64);
+        if self.index_word(list, zone, column).fetch_or(1 << (segment / 64 % 64), Acquire) == 0 {
+            self.index_word(list, zone, ROOT).fetch_or(1 << column, Acquire);
+        }
+    }
+
+    /// Takes a page out of [`EMPTY`] while the caller holds a count on it.
+    ///
+    /// This needs no second look. The page cannot be empty again before the caller's count is
+    /// given back, which follows a fence, and whoever empties it acquires that.
+    #[inline(always)]
+    pub(super) fn unfile_held(self, page: u32) {
+        self.segment_word(EMPTY, page / SEGMENT_PAGES).and(!(1 << (page % SEGMENT_PAGES)));
+    }
+
+    /// Takes a page out of `list` and puts it where it belongs now.
+    #[inline(always)]
+    pub(super) fn refile(self, list: u32, page: u32) {
+        // Acquire: pairs with the fence in `release_run`, whose updates cannot acquire.
+        let bit = 1 << (page % SEGMENT_PAGES);
+        self.segment_word(list, page / SEGMENT_PAGES).fetch_and(!bit, Acquire);
+        if let Some(list) = list_for(Header(self.header(page).fetch_add(0, Release))) {
+            self.file_page(list, page);
+        }
+    }
+
+    /// Looks from the roots for a segment with a page in `list` or in [`EMPTY`], and clears the
+    /// first stale bit on its way instead if it meets one.
+    ///
+    /// `salt` chooses among the lowest `window` segments that have one. Low addresses come first
+    /// so that the top of the heap stays empty, for runs and for trimming.
+    #[inline(always)]
+    pub(super) fn descend(self, list: u32, zones: u32, window: u32, salt: u32) -> Descent {
+        // Acquire, here and below: a segment's records are written before it is filed.
+        let either = |zone, column| {
+            self.index_word(list, zone, column).load()
+                | self.index_word(EMPTY, zone, column).acquire()
+        };
+        let choose = |word: u64, among: u32, salt: u32| {
+            first_from(word, word.trailing_zeros() + (((salt & 0xff) * among.clamp(1, 64)) >> 8))
+        };
+        let roots = (0..zones).map(|zone| (zone, either(zone, ROOT)));
+        let Some((zone, root)) = { roots }.find(|(_, root)| *root != 0) else {
+            return Descent::Nothing;
+        };
+        let column = choose(root, window, salt);
+        let rows = either(zone, column);
+        if rows != 0 {
+            let row = choose(rows, window / 64, salt >> 8);
+            return Descent::Segment(zone * ZONE_SEGMENTS + row * 64 + column);
+        }
+        for list in [list, EMPTY] {
+            let root = self.index_word(list, zone, ROOT);
+            if root.load() >> column & 1 != 0 {
+                root.and(!(1 << column));
+                if self.index_word(list, zone, column).fetch_add(0, Release) != 0 {
+                    root.fetch_or(1 << column, Acquire);
+                }
+            }
+        }
+        Descent::Stale
+    }
+
+    /// Clears the bits above a segment that was seen to have no page in `list` or [`EMPTY`].
+    #[inline(always)]
+    pub(super) fn refile_segment(self, list: u32, segment: u32) {
+        let bit = 1 << (segment / 64 % 64);
+        for list in [list, EMPTY] {
+            let rows = self.index_word(list, segment / ZONE_SEGMENTS, segment % 64);
+            if rows.load() & bit != 0 {
+                rows.and(!bit);
+                if self.segment_word(list, segment).fetch_add(0, Release) != 0 {
+                    self.file_segment(list, segment);
+                }
+            }
+        }
+    }
+}
+
+/// Where a look from the roots ended.
+pub(super) enum Descent {
+    Segment(u32),
+    /// At a stale bit, which is now clear.
+    Stale,
+    /// The lists are empty.
+    Nothing,
+}

@@ -1,0 +1,274 @@
+//! Refcounted objects.
+//!
+//! A count goes up relaxed, since only an owner can add an owner. It goes down with a release, and
+//! whoever takes it to zero acquires, so every owner's use of the data happens before the
+//! destructor. The value that the atomic returns decides who that is.
+
+use core::mem::transmute;
+
+use crate::heap::{self, Heap, POISON};
+use crate::layout::{Destructor, Fault, MemInfo};
+use crate::stats::{self, Kind};
+use crate::sys::{Order::Release, Word};
+use crate::trouble;
+use crate::warp::Group;
+
+/// The `dtor` of an object whose data is a block of its own. It is no address, so any module can
+/// destroy the object after the one that made it is gone.
+const VARSIZE: u64 = 1;
+
+/// The `dtor` of an object whose data is scribbled on after the destructor in its `dtor_info`.
+const SAFE: u64 = 2;
+
+/// The `_safe` functions scribble on this much of the data.
+const SCRIBBLE: u64 = 256;
+
+const HEADER: u64 = size_of::<MemInfo>() as u64;
+
+/// The address of a live MemInfo.
+#[derive(Clone, Copy)]
+pub(crate) struct Object(pub(crate) *mut MemInfo);
+
+/// A MemInfo at the start of a block, which lets its fields be written 16 bytes at a time.
+#[repr(C, align(16))]
+struct Aligned([u64; 2]);
+
+impl Object {
+    pub(crate) const NULL: Self = Self(core::ptr::null_mut());
+
+    /// An object with `size` bytes of data after it in one block, at a multiple of `align`.
+    #[inline(always)]
+    pub(crate) fn with_data(size: u64, align: u32) -> Self {
+        let align = u64::from(if matches!(align, 0 | 1 | 2 | 4 | 8) { 16 } else { align });
+        // Blocks are aligned to 16, so the first 48 bytes end at a multiple of 16.
+        let front = if align.is_power_of_two() { 32 + align } else { HEADER + align - 1 };
+        let block = heap::allocate(size.saturating_add(front), Kind::Object);
+        let last = block + HEADER + align - 1;
+        let past =
+            if align.is_power_of_two() { last & (align - 1) } else { remainder(last, align) };
+        Self::in_block(block, last - past, size, 0, 0)
+    }
+
+    /// An object for data that lies elsewhere.
+    #[inline(always)]
+    pub(crate) fn over(data: u64, size: u64, dtor: u64, info: u64) -> Self {
+        Self::in_block(heap::allocate(HEADER, Kind::Object), data, size, dtor, info)
+    }
+
+    #[inline(always)]
+    fn in_block(block: u64, data: u64, size: u64, dtor: u64, info: u64) -> Self {
+        if block != 0 {
+            let fields = block as *mut Aligned;
+            // SAFETY: the block is new, aligned to 16 and at least a MemInfo long.
+            unsafe {
+                fields.write(Aligned([1, dtor]));
+                fields.add(1).write(Aligned([info, data]));
+                (*fields.cast::<MemInfo>()).size = size;
+            }
+        }
+        Self(block as *mut MemInfo)
+    }
+
+    /// An object whose data is a block of its own. `each` is zero or a `void (void *data)`.
+    #[inline(always)]
+    pub(crate) fn varsize(size: u64, each: u64) -> Self {
+        let data = allocate_raw(size);
+        let object = if data == 0 { Self::NULL } else { Self::over(data, size, VARSIZE, each) };
+        if object.0.is_null() {
+            // SAFETY: the block is zero, or new and seen by nobody.
+            unsafe { free_raw(data) };
+        }
+        object
+    }
+
+    /// Fills the start of a new object's data with 0xCB, and has it poisoned after its destructor.
+    ///
+    /// # Safety
+    /// The object must be null, or new from [`with_data`](Self::with_data).
+    #[inline(always)]
+    pub(crate) unsafe fn made_safe(self) -> Self {
+        // SAFETY: nobody else has the object, whose data is `size` bytes.
+        unsafe {
+            if let Some(info) = self.0.as_mut() {
+                scribble(info.data, info.size, 0xcb);
+                (info.dtor, info.dtor_info) = (SAFE, info.dtor);
+            }
+        }
+        self
+    }
+
+    /// Makes a MemInfo with one owner in memory that the caller has.
+    ///
+    /// # Safety
+    /// The memory must be writable, and the start of a block if the count will reach zero.
+    #[inline(always)]
+    pub(crate) unsafe fn init(self, data: u64, size: u64, dtor: u64, dtor_info: u64) {
+        // SAFETY: the caller answers for the memory.
+        unsafe { self.0.write(MemInfo { refct: 1, dtor, dtor_info, data, size }) };
+        stats::initialised(Heap::bound());
+    }
+
+    /// # Safety
+    /// The object must be in global memory.
+    #[inline(always)]
+    pub(crate) unsafe fn count(self) -> Word {
+        // SAFETY: the count is the first field.
+        unsafe { Word::at(self.0 as u64) }
+    }
+
+    /// Adds an owner.
+    ///
+    /// # Safety
+    /// The caller must be an owner, as for every method below.
+    #[inline(always)]
+    pub(crate) unsafe fn incref(self) {
+        let owners = Group::if_unanimous(self.0 as u64);
+        if owners.leads() {
+            // SAFETY: an owner keeps it alive.
+            unsafe { self.count() }.add(owners.len().into());
+        }
+        // The leader's update is before any that a peer makes next.
+        owners.meet();
+    }
+
+    /// Gives up the caller's ownership, and says whether the caller must now [`finish`](Self::finish).
+    #[inline(always)]
+    pub(crate) unsafe fn decref(self) -> bool {
+        let owners = Group::if_unanimous(self.0 as u64);
+        // The leader's release covers its peers' writes.
+        owners.meet();
+        let leaving = u64::from(owners.len());
+        // SAFETY: an owner keeps it alive until this update.
+        owners.leads()
+            && unsafe { self.count() }.fetch_sub(leaving, Release) as i64 <= leaving as i64
+    }
+
+    /// Destroys an object whose count the caller took to zero. A count below zero, which is what
+    /// poison and a destroyed object's count turn into, is a fault.
+    #[inline(always)]
+    pub(crate) unsafe fn finish(self) {
+        // SAFETY: nobody else has the object. The load acquires every owner's release.
+        unsafe {
+            if self.count().acquire() != 0 {
+                return trouble::fault(Fault::DeadObject, self.0 as u64);
+            }
+            self.call_dtor();
+        }
+    }
+
+    /// Runs the destructor and frees the object.
+    #[inline(always)]
+    pub(crate) unsafe fn call_dtor(self) {
+        // SAFETY: the caller is the last owner.
+        unsafe {
+            if (*self.0).dtor != 0 {
+                run_destructor(self.0);
+            }
+            self.destroy();
+        }
+    }
+
+    /// Frees the object without running its destructor.
+    #[inline(always)]
+    pub(crate) unsafe fn destroy(self) {
+        // SAFETY: an object is the start of its block.
+        unsafe { heap::free(self.0 as u64, Kind::Object) }
+    }
+
+    /// Gives a varsize object a new block of `size` bytes, and returns it. With `keep`, the
+    /// contents move and the old block is freed. On failure nothing changes.
+    #[inline(always)]
+    pub(crate) unsafe fn resize(self, size: u64, keep: bool) -> u64 {
+        // SAFETY: the caller owns the object and its data, and the new block holds `size` bytes.
+        unsafe {
+            let (old, old_size) = ((*self.0).data, (*self.0).size);
+            let new = if (*self.0).dtor == VARSIZE { allocate_raw(size) } else { 0 };
+            if new != 0 {
+                ((*self.0).data, (*self.0).size) = (new, size);
+                if keep && old != 0 {
+                    copy(old, new, old_size.min(size));
+                    free_raw(old);
+                }
+            }
+            new
+        }
+    }
+
+    /// Frees a block that a varsize object has or had as its data.
+    #[inline(always)]
+    pub(crate) unsafe fn free_data(self, data: u64) {
+        // SAFETY: the caller owns the object and the block.
+        unsafe {
+            if (*self.0).data == data {
+                (*self.0).data = 0;
+            }
+            free_raw(data);
+        }
+    }
+}
+
+/// Out of line, since a 64-bit division is long and only odd alignments need one.
+#[inline(never)]
+fn remainder(value: u64, divisor: u64) -> u64 {
+    value.checked_rem(divisor).unwrap_or(0)
+}
+
+/// One shared copy of the fast path, for the rarer callers.
+#[inline(never)]
+fn allocate_raw(size: u64) -> u64 {
+    heap::allocate(size, Kind::Raw)
+}
+
+#[inline(never)]
+unsafe fn free_raw(block: u64) {
+    // SAFETY: the caller answers for the block.
+    unsafe { heap::free(block, Kind::Raw) }
+}
+
+#[inline(never)]
+unsafe fn run_destructor(object: *mut MemInfo) {
+    // SAFETY: the last owner calls this, and whoever set `dtor` and `dtor_info` promised
+    // functions of these types.
+    unsafe {
+        let MemInfo { dtor, dtor_info, data, size, .. } = *object;
+        let call =
+            |dtor: u64, info| transmute::<u64, Destructor>(dtor)(data as *mut u8, size, info);
+        match dtor {
+            VARSIZE => {
+                if dtor_info != 0 {
+                    transmute::<u64, unsafe extern "C" fn(*mut u8)>(dtor_info)(data as *mut u8);
+                }
+                free_raw(data);
+            }
+            SAFE => {
+                if dtor_info != 0 {
+                    call(dtor_info, 0);
+                }
+                scribble(data, size, POISON as u8);
+            }
+            _ => call(dtor, dtor_info),
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn scribble(data: u64, size: u64, byte: u8) {
+    for at in 0..size.min(SCRIBBLE) {
+        // SAFETY: the caller owns `size` bytes at `data`.
+        unsafe { ((data + at) as *mut u8).write_volatile(byte) };
+    }
+}
+
+/// Copies between the starts of two blocks.
+#[inline(always)]
+unsafe fn copy(from: u64, to: u64, len: u64) {
+    // SAFETY: both blocks are aligned to 16 and hold `len` bytes.
+    unsafe {
+        for at in (0..len & !7).step_by(8) {
+            ((to + at) as *mut u64).write_volatile(((from + at) as *const u64).read());
+        }
+        for at in len & !7..len {
+            ((to + at) as *mut u8).write_volatile(((from + at) as *const u8).read());
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! What the heap records about a page.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::class::Class;
+use crate::layout::PAGE;
+
+/// A page's entry in the side table. Zero is an empty page that was never used.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Record {
+    /// The page's state.
+    pub header: Header,
+    /// Not about this page: record `n` of a segment holds the segment's word of list `n`.
+    pub list_word: u64,
+    /// In the second page of a run, the run's pages. The first is empty, and may be someone
+    /// else's, by the time that a free reads this.
+    pub run_pages: u64,
+    _pad: u64,
+}
+
+/// The one authority on who may use a page.
+///
+/// | Bits | Field | Meaning |
+/// |---|---|---|
+/// | 0..32 | count | Live blocks, plus reservations that will become blocks or be given back |
+/// | 32..40 | tag | What the page is cut into. It changes only by a swap from a count of zero |
+/// | 40..64 | ticket | Reservations ever made, wrapping: a guess at where the free slots are |
+///
+/// A page with a count of zero is empty whatever its tag, so any class may take it at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Header(pub(crate) u64);
+
+/// What a page is used for: one more than a class, or one of the constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tag(pub(crate) u32);
+
+impl Tag {
+    /// Never used.
+    pub const FRESH: Self = Self(0);
+    /// The first page of a block of several pages.
+    pub const RUN: Self = Self(Class::COUNT + 1);
+    /// A later page of such a block.
+    pub const TAIL: Self = Self(Class::COUNT + 2);
+    /// Held by the heap itself while the page has no memory behind it.
+    pub const RETIRED: Self = Self(Class::COUNT + 3);
+
+    #[inline(always)]
+    pub(crate) fn of(class: Class) -> Self {
+        Self(class.0 + 1)
+    }
+
+    /// The class of the page's blocks, if it is cut into blocks.
+    #[inline(always)]
+    pub fn class(self) -> Option<Class> {
+        let class = self.0.wrapping_sub(1);
+        (class < Class::COUNT).then_some(Class(class))
+    }
+}
+
+impl Header {
+    /// A page just taken for `count` blocks.
+    #[inline(always)]
+    pub(crate) fn new(tag: Tag, count: u32) -> Self {
+        Self(u64::from(tag.0) << 32 | Self::reservation(count))
+    }
+
+    /// What to add to a header to reserve `count` blocks.
+    #[inline(always)]
+    pub(crate) fn reservation(count: u32) -> u64 {
+        u64::from(count << 8) << 32 | u64::from(count)
+    }
+
+    /// Live blocks and reservations.
+    #[inline(always)]
+    pub fn count(self) -> u32 {
+        self.0 as u32
+    }
+
+    /// What the page is, or last was, used for.
+    #[inline(always)]
+    pub fn tag(self) -> Tag {
+        Tag((self.0 >> 32) as u32 & 0xff)
+    }
+
+    #[inline(always)]
+    pub(crate) fn ticket(self) -> u32 {
+        (self.0 >> 40) as u32
+    }
+
+    /// How many more blocks of `class` the page can hold as it is cut now.
+    #[inline(always)]
+    pub(crate) fn room_for(self, class: Class) -> u32 {
+        if self.tag() == Tag::of(class) { class.capacity().saturating_sub(self.count()) } else { 0 }
+    }
+
+    /// The bytes of the page that live blocks cover.
+    #[inline(always)]
+    pub fn live_bytes(self) -> u64 {
+        match self.tag().class() {
+            Some(class) => (self.count().min(class.capacity()) * class.size()).into(),
+            None if self.count() > 0 && matches!(self.tag(), Tag::RUN | Tag::TAIL) => PAGE,
+            None => 0,
+        }
+    }
+}

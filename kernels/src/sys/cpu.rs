@@ -1,0 +1,202 @@
+//! The same primitives on CPU threads. A thread is an SM with one warp of one lane.
+
+use core::cell::Cell;
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use bytemuck::Zeroable;
+
+#[cfg(loom)]
+use super::model::{fence as fence_with, with_hint, with_word};
+use super::{Hint, HostWord, Order, Word};
+use crate::layout::{ABI_VERSION, Binding};
+#[cfg(not(loom))]
+use core::sync::atomic::fence as fence_with;
+
+/// Runs `$body` with `$atomic` standing for the atomic at `$address`.
+macro_rules! on {
+    ($type:ident, $modelled:ident, $address:expr, |$atomic:ident| $body:expr) => {{
+        #[cfg(loom)]
+        if let Some(result) = $modelled($address, |$atomic| $body) {
+            return result;
+        }
+        // SAFETY: `at` was promised an aligned, valid address.
+        let $atomic = unsafe { $type::from_ptr($address as *mut _) };
+        $body
+    }};
+}
+
+macro_rules! operations {
+    ($type:ident, $modelled:ident;
+     $(fn $name:ident($($arg:ident: $of:ty),*) -> $result:ty = |$atomic:ident| $body:expr;)*) => {$(
+        pub(crate) fn $name(self, $($arg: $of),*) -> $result {
+            on!($type, $modelled, self.0, |$atomic| $body)
+        }
+    )*};
+}
+
+fn ordering(order: Order) -> Ordering {
+    match order {
+        Order::Relaxed => Ordering::Relaxed,
+        Order::Acquire => Ordering::Acquire,
+        Order::Release => Ordering::Release,
+    }
+}
+
+impl Word {
+    operations! { AtomicU64, with_word;
+        fn load() -> u64 = |word| word.load(Ordering::Relaxed);
+        fn acquire() -> u64 = |word| word.load(Ordering::Acquire);
+        fn store(value: u64) -> () = |word| word.store(value, Ordering::Relaxed);
+        fn release(value: u64) -> () = |word| word.store(value, Ordering::Release);
+        fn fetch_add(value: u64, order: Order) -> u64 = |word| word.fetch_add(value, ordering(order));
+        fn fetch_or(value: u64, order: Order) -> u64 = |word| word.fetch_or(value, ordering(order));
+        fn fetch_and(value: u64, order: Order) -> u64 = |word| word.fetch_and(value, ordering(order));
+        fn swap(value: u64, order: Order) -> u64 = |word| word.swap(value, ordering(order));
+        fn add(value: u64) -> () = |word| _ = word.fetch_add(value, Ordering::Relaxed);
+        fn and(value: u64) -> () = |word| _ = word.fetch_and(value, Ordering::Relaxed);
+        fn max(value: u64) -> () = |word| _ = word.fetch_max(value, Ordering::Relaxed);
+        fn claim(expected: u64, new: u64) -> bool =
+            |word| word.compare_exchange(expected, new, Ordering::Acquire, Ordering::Acquire).is_ok();
+    }
+}
+
+impl Hint {
+    operations! { AtomicU32, with_hint;
+        fn load() -> u32 = |hint| hint.load(Ordering::Relaxed);
+        fn store(value: u32) -> () = |hint| hint.store(value, Ordering::Relaxed);
+    }
+}
+
+impl HostWord {
+    operations! { AtomicU64, with_word;
+        fn load() -> u64 = |word| word.load(Ordering::Acquire);
+        fn store(value: u64) -> () = |word| word.store(value, Ordering::Release);
+    }
+}
+
+pub(crate) fn fence() {
+    fence_with(Ordering::AcqRel);
+}
+
+/// # Safety
+/// The range must be valid, and nobody else may be using it.
+pub(crate) unsafe fn zero(address: u64, len: u32) {
+    for offset in (0..len).step_by(8) {
+        Word(address + u64::from(offset)).store(0);
+    }
+}
+
+/// Where a thread stands in a launch.
+#[derive(Clone, Copy, Zeroable)]
+pub struct Place {
+    /// The worker that runs it.
+    pub sm: u32,
+    /// Its index.
+    pub index: u32,
+    /// The threads of the launch.
+    pub count: u32,
+}
+
+std::thread_local! {
+    static BINDING: Cell<Binding> = Cell::new(Binding::zeroed());
+    static PLACE: Cell<Place> = Cell::new(Place::zeroed());
+}
+
+/// Makes the calling thread stand at `place`.
+pub fn stand_at(place: Place) {
+    PLACE.set(place);
+}
+
+pub(crate) fn binding() -> Binding {
+    BINDING.get()
+}
+
+/// Sets the calling thread's binding.
+///
+/// # Safety
+/// It must be all zero, or describe a MemSys that outlives the thread's use of it.
+pub(crate) unsafe fn bind(binding: Binding) {
+    BINDING.set(binding);
+}
+
+pub(crate) fn abi_version() -> u64 {
+    ABI_VERSION
+}
+
+pub(crate) fn lane() -> u32 {
+    0
+}
+
+pub(crate) fn lower_lanes() -> u32 {
+    0
+}
+
+pub(crate) fn sm() -> u32 {
+    PLACE.get().sm
+}
+
+pub(crate) fn warp_slot() -> u32 {
+    0
+}
+
+pub(crate) fn thread() -> [u32; 3] {
+    [thread_index(), 0, 0]
+}
+
+pub(crate) fn block() -> [u32; 3] {
+    [0; 3]
+}
+
+/// The thread's index in its launch.
+pub fn thread_index() -> u32 {
+    PLACE.get().index
+}
+
+/// The threads of the launch.
+pub fn thread_count() -> u32 {
+    PLACE.get().count
+}
+
+/// Nanoseconds since the first call.
+pub fn now() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_nanos() as u64
+}
+
+pub(crate) fn pause(nanoseconds: u32) {
+    if !cfg!(loom) {
+        std::thread::sleep(Duration::from_nanos(nanoseconds.into()));
+    }
+}
+
+pub(crate) fn print(format: &core::ffi::CStr, values: &[u64]) {
+    let mut text = format.to_string_lossy().into_owned();
+    for value in values {
+        text = text.replacen("%llu", &std::format!("{value}"), 1);
+    }
+    std::print!("{text}");
+}
+
+pub(crate) fn active() -> u32 {
+    1
+}
+
+pub(crate) fn matching(lanes: u32, _key: u32) -> u32 {
+    lanes
+}
+
+pub(crate) fn unanimous(_lanes: u32, _value: u64) -> bool {
+    true
+}
+
+pub(crate) fn ballot(_lanes: u32, yes: bool) -> u32 {
+    yes.into()
+}
+
+pub(crate) fn shuffle(_lanes: u32, value: u32, _from: u32) -> u32 {
+    value
+}
+
+pub(crate) fn meet(_lanes: u32) {}
