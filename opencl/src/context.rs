@@ -1,0 +1,71 @@
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+use cl3::context::{create_context, release_context, retain_context};
+
+use crate::error::Named;
+use crate::{Device, Result};
+
+/// One reference to an OpenCL object.
+#[derive(Debug)]
+pub(crate) struct Owned {
+    pub raw: *mut c_void,
+    release: unsafe fn(*mut c_void) -> std::result::Result<(), i32>,
+}
+
+// SAFETY: OpenCL lets any thread use an object at any time. The one exception, setting a kernel's
+// arguments, takes `&mut Kernel`.
+unsafe impl Send for Owned {}
+// SAFETY: as above.
+unsafe impl Sync for Owned {}
+
+impl Owned {
+    /// # Safety
+    /// `raw` must be a reference that the caller gives up, of the type that `release` takes.
+    pub unsafe fn new(
+        raw: *mut c_void,
+        release: unsafe fn(*mut c_void) -> std::result::Result<(), i32>,
+    ) -> Self {
+        Self { raw, release }
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: the reference is ours. OpenCL keeps the object while queued work needs it.
+        let _ = unsafe { (self.release)(self.raw) };
+    }
+}
+
+/// An OpenCL context, and the device in it that memsys uses. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Context(Arc<(Owned, Device)>);
+
+impl Context {
+    /// A new context on `device`.
+    pub fn new(device: &Device) -> Result<Self> {
+        let raw =
+            create_context(&[device.raw()], null(), None, null_mut()).of("clCreateContext")?;
+        // SAFETY: creation gave us a reference.
+        Ok(Self(Arc::new((unsafe { Owned::new(raw, release_context) }, device.clone()))))
+    }
+
+    /// # Safety
+    /// `raw` must be a context that has `device`.
+    pub(crate) unsafe fn retain(raw: *mut c_void, device: Device) -> Result<Self> {
+        // SAFETY: the caller promises a context, and we give up the reference that we take.
+        let owned = unsafe { retain_context(raw).map(|()| Owned::new(raw, release_context)) };
+        Ok(Self(Arc::new((owned.of("clRetainContext")?, device))))
+    }
+
+    /// Its `cl_context`.
+    pub fn raw(&self) -> *mut c_void {
+        self.0.0.raw
+    }
+
+    /// Its device.
+    pub fn device(&self) -> &Device {
+        &self.0.1
+    }
+}
