@@ -16,6 +16,13 @@ pub unsafe trait AsModule {
     fn raw_module(&self) -> Result<CUmodule>;
 }
 
+// SAFETY: the module lives as long as any clone.
+unsafe impl<T: AsModule> AsModule for std::sync::Arc<T> {
+    fn raw_module(&self) -> Result<CUmodule> {
+        T::raw_module(self)
+    }
+}
+
 /// A loaded CUDA module.
 #[derive(Debug)]
 pub struct RawModule {

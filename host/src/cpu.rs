@@ -1,0 +1,234 @@
+//! The back end that runs the device's source on CPU threads, for tests and for the demo.
+
+use std::sync::RwLock;
+use std::sync::atomic::AtomicU64;
+use std::{ptr, thread};
+
+use memsys_driver::HeapBuffer;
+use memsys_kernels::sys::{Place, stand_at};
+use region::{Allocation, Protection};
+
+use crate::backend::{Control, Machine, Queue};
+use crate::helper::{Post, SharedPage};
+use crate::space::Addresses;
+use crate::system::System;
+use crate::{Error, Options, Report, Result, Stats};
+
+/// What the CPU says its "device" has.
+const MEMORY: u64 = 4 << 30;
+
+/// The threads of a launch run on this many workers, each of which stands for an SM.
+const WORKERS: u32 = 8;
+
+/// A MemSys in host memory. Its methods are those of [`Runtime`](crate::Runtime), with no stream.
+pub struct CpuRuntime {
+    system: System,
+    /// Launches hold it shared, so that taking it exclusively waits for them.
+    running: RwLock<()>,
+}
+
+impl CpuRuntime {
+    /// A runtime with an empty heap.
+    pub fn new(options: Options) -> Result<Self> {
+        if options.has_buffer() {
+            return Err(Error::BadOptions("a CPU heap cannot live in device memory".into()));
+        }
+        let runtime = Self { system: System::new(&Cpu, options)?, running: RwLock::new(()) };
+        // SAFETY: this is the first use of the heap.
+        unsafe { runtime.system.start(&runtime) }?;
+        Ok(runtime)
+    }
+
+    /// Calls `kernel` with each index below `threads`, on threads that are bound to this heap.
+    ///
+    /// # Safety
+    /// No block may be used after the runtime is dropped, nor freed to another runtime.
+    pub unsafe fn launch(&self, threads: u32, kernel: impl Fn(u32) + Sync) {
+        let _running = self.running.read();
+        let work = |sm| {
+            // SAFETY: the MemSys outlives the scope below.
+            unsafe { Control::Set.call([self.system.binding().state, 0, 0]) };
+            for index in (sm..threads).step_by(WORKERS as usize) {
+                stand_at(Place { sm, index, count: threads });
+                kernel(index);
+            }
+        };
+        thread::scope(|scope| {
+            (0..WORKERS.min(threads)).for_each(|sm| drop(scope.spawn(move || work(sm))));
+        });
+    }
+
+    /// Reports a failed allocation or a fault, once.
+    pub fn check(&self) -> Result<()> {
+        self.system.take_trouble(self)
+    }
+
+    /// Turns stats on.
+    pub fn enable_stats(&self) -> Result<()> {
+        self.system.enable_stats(self)
+    }
+
+    /// Turns stats off.
+    pub fn disable_stats(&self) -> Result<()> {
+        self.system.command(self, Control::DisableStats)
+    }
+
+    /// Zeroes the counters.
+    pub fn reset_stats(&self) -> Result<()> {
+        self.system.command(self, Control::ResetStats)
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> Result<Stats> {
+        self.system.stats(self)
+    }
+
+    /// The heap's occupancy.
+    pub fn report(&self) -> Result<Report> {
+        self.system.report(self)
+    }
+
+    /// Runs `scope`, and fails if it leaves blocks behind.
+    pub fn leak_check<T>(&self, scope: impl FnOnce() -> T) -> Result<T> {
+        self.system.leak_check(self, scope)
+    }
+
+    /// Gives empty memory back, and says how many bytes.
+    pub fn trim(&self) -> Result<u64> {
+        self.system.trim(self)
+    }
+
+    /// Empties the heap.
+    ///
+    /// # Safety
+    /// No block may be used again, and no launch may be running.
+    pub unsafe fn reset(&self) -> Result<()> {
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.system.reset(self) }
+    }
+
+    /// Keeps the heap from growing until the result is dropped.
+    pub fn stall_growth(&self) -> impl Sized {
+        self.system.stall_growth()
+    }
+}
+
+impl Queue for CpuRuntime {
+    unsafe fn zero(&self, address: u64, len: u64) -> Result<()> {
+        // SAFETY: the caller answers for the range.
+        unsafe { ptr::write_bytes(address as *mut u8, 0, len as usize) };
+        Ok(())
+    }
+
+    unsafe fn write(&self, address: u64, bytes: &[u8]) -> Result<()> {
+        // SAFETY: the caller answers for the range.
+        unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), address as *mut u8, bytes.len()) };
+        Ok(())
+    }
+
+    unsafe fn read(&self, address: u64, bytes: &mut [u8]) -> Result<()> {
+        let _idle = self.running.write();
+        // SAFETY: the caller answers for the range, and no launch is writing to it.
+        unsafe { ptr::copy_nonoverlapping(address as *const u8, bytes.as_mut_ptr(), bytes.len()) };
+        Ok(())
+    }
+
+    unsafe fn run(&self, kernel: Control, threads: u32, args: [u64; 3]) -> Result<()> {
+        // SAFETY: the caller answers for the kernel's needs.
+        unsafe { self.launch(threads.min(WORKERS), |_| kernel.call(args)) };
+        Ok(())
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn wait_for_all(&self) -> Result<()> {
+        drop(self.running.write());
+        Ok(())
+    }
+}
+
+struct Cpu;
+
+impl Machine for Cpu {
+    fn total_memory(&self) -> Result<u64> {
+        Ok(MEMORY)
+    }
+
+    fn multiprocessors(&self) -> Result<u32> {
+        Ok(WORKERS)
+    }
+
+    fn granule(&self) -> Result<Option<u64>> {
+        Ok(Some(2 << 20))
+    }
+
+    fn reserve(&self, bytes: u64) -> Result<Box<dyn Addresses>> {
+        Ok(Box::new(Pages::reserve(bytes).map_err(|reason| Error::NoHeap { bytes, reason })?))
+    }
+
+    fn allocate(&self, len: u64) -> std::result::Result<Box<dyn HeapBuffer>, String> {
+        let mut pages = Pages::reserve(len)?;
+        pages.map(0, len)?;
+        Ok(Box::new(Whole(pages, len)))
+    }
+
+    fn post(&self) -> Result<Post> {
+        let page = Box::new([const { AtomicU64::new(0) }; Post::LEN / 8]);
+        let address = page.as_ptr() as u64;
+        Ok(Post::new(page, address))
+    }
+}
+
+impl SharedPage for [AtomicU64; Post::LEN / 8] {
+    fn host_address(&self) -> *mut u8 {
+        self.as_ptr().cast_mut().cast()
+    }
+}
+
+/// Addresses that fault unless they are mapped, and then hold garbage, as a GPU's do.
+struct Pages(Allocation);
+
+// SAFETY: it is plain memory, of which this only hands out the address.
+unsafe impl Send for Pages {}
+// SAFETY: as above.
+unsafe impl Sync for Pages {}
+
+impl Pages {
+    fn reserve(len: u64) -> std::result::Result<Self, String> {
+        region::alloc(len as usize, Protection::NONE).map(Self).map_err(|error| error.to_string())
+    }
+}
+
+impl Addresses for Pages {
+    fn start(&self) -> u64 {
+        self.0.as_ptr::<u8>() as u64
+    }
+
+    fn map(&mut self, offset: u64, len: u64) -> std::result::Result<(), String> {
+        let (at, len) = ((self.start() + offset) as *mut u8, len as usize);
+        // SAFETY: the range lies in the reservation, and has no users yet.
+        unsafe {
+            region::protect(at, len, Protection::READ_WRITE).map_err(|error| error.to_string())?;
+            at.write_bytes(0xa5, len);
+        }
+        Ok(())
+    }
+
+    unsafe fn unmap(&mut self, offset: u64, len: u64) {
+        // SAFETY: the caller says that the range is idle.
+        drop(unsafe {
+            region::protect((self.start() + offset) as *const u8, len as usize, Protection::NONE)
+        });
+    }
+}
+
+struct Whole(Pages, u64);
+
+// SAFETY: to this back end host memory is device memory, and the pages are this value's alone.
+unsafe impl HeapBuffer for Whole {
+    fn device_range(&self) -> (u64, u64) {
+        (self.0.start(), self.1)
+    }
+}

@@ -1,0 +1,7 @@
+//! The subcommands.
+
+pub mod bench;
+pub mod demo;
+pub mod export;
+mod heap_bench;
+pub mod info;
