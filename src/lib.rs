@@ -23,6 +23,11 @@ pub use memsys_host::{
     Adopted, Cause, ClassUse, Counter, Error, Fault, FaultKind, HeapKind, Leak, Leaks, Linker,
     Module, Options, OutOfMemory, Report, Result, Stats,
 };
+#[cfg(feature = "opencl")]
+#[doc(inline)]
+pub use memsys_opencl as opencl;
+#[doc(inline)]
+pub use memsys_pool as pool;
 pub use memsys_settings::{BadSetting, Size};
 
 /// Enough of the CUDA driver to launch kernels, and the traits through which other bindings'

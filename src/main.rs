@@ -24,7 +24,7 @@ enum Command {
         /// The folder, which is made if need be.
         dir: PathBuf,
     },
-    /// Measures the heap beside CUDA's malloc and a bump pointer.
+    /// Measures the heap and the pool beside the allocators that they replace.
     Bench(cli::bench::Arguments),
 }
 

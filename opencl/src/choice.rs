@@ -40,7 +40,8 @@ impl Kind {
     }
 
     /// The kind that the environment forces, if any.
-    pub(crate) fn forced() -> Result<Option<Self>> {
+    #[doc(hidden)]
+    pub fn forced() -> Result<Option<Self>> {
         let text = std::env::var_os(SETTING).unwrap_or_default();
         let text = text.to_string_lossy();
         (!text.trim().is_empty()).then(|| Self::parse(SETTING, &text)).transpose()

@@ -1,5 +1,10 @@
+use std::fmt;
+
+use memsys_settings::Bytes;
+use serde::Serialize;
+
 /// What a pool has done while stats were on. Empty buffers and failed requests do not count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Stats {
     /// Buffers allocated.
@@ -33,10 +38,18 @@ impl Stats {
     }
 }
 
+impl fmt::Display for Stats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { alloc, free, live_bytes, peak_bytes } = *self;
+        let [live, peak] = [live_bytes, peak_bytes].map(Bytes);
+        write!(f, "alloc {alloc}, free {free}, live {live}, peak {peak}")
+    }
+}
+
 /// A pool's memory at one moment.
 ///
 /// `mapped_bytes - free_bytes - live_bytes` is the padding and the red zones of live buffers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Report {
     /// The memory taken from the device.
@@ -53,4 +66,16 @@ pub struct Report {
     pub limit_bytes: u64,
     /// The longest free block, once the blocks of all streams are joined.
     pub largest_free_bytes: u64,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [live, mapped, limit, free] =
+            [self.live_bytes, self.mapped_bytes, self.limit_bytes, self.largest_free_bytes]
+                .map(Bytes);
+        let buffers = if self.live_buffers == 1 { "buffer" } else { "buffers" };
+        write!(f, "{live} live in {} {buffers}, {mapped} mapped, ", self.live_buffers)?;
+        write!(f, "limit {limit}, largest free block {free}")?;
+        self.peak_bytes.map_or(Ok(()), |peak| write!(f, ", peak {}", Bytes(peak)))
+    }
 }

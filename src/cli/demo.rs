@@ -17,6 +17,8 @@ pub struct Arguments {
     /// How many points, each of which gets a thread.
     #[arg(long, default_value_t = 1 << 16, value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
     points: u32,
+    #[command(flatten)]
+    selection: super::opencl::Selection,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -27,6 +29,8 @@ enum Backend {
     Cuda,
     /// The same heap and MemInfo source on CPU threads.
     Cpu,
+    /// The same count on an OpenCL device, in buffers from the host pool.
+    Opencl,
 }
 
 struct Outcome {
@@ -38,7 +42,7 @@ struct Outcome {
     stats: Stats,
 }
 
-pub fn run(&Arguments { backend, points }: &Arguments) -> Result<()> {
+pub fn run(&Arguments { backend, points, selection }: &Arguments) -> Result<()> {
     let outcome = match (backend, Device::get(0)) {
         (Backend::Cuda, device) | (Backend::Auto, device @ Ok(_)) => {
             println!("Running on {}.", device?.name()?);
@@ -50,6 +54,7 @@ pub fn run(&Arguments { backend, points }: &Arguments) -> Result<()> {
             );
             on_cpu(points)?
         }
+        (Backend::Opencl, _) => return super::opencl::demo(&selection.device()?, points),
         (Backend::Cpu, _) => {
             println!("Running the heap and MemInfo source on CPU threads.");
             on_cpu(points)?

@@ -17,6 +17,7 @@ struct Info {
     cuda_driver: Part,
     nvrtc: Part,
     cuda_devices: Vec<Gpu>,
+    opencl: super::opencl::Info,
 }
 
 /// Something that the machine may lack.
@@ -74,6 +75,7 @@ pub fn run(json: bool) -> Result<()> {
         cuda_driver: memsys_driver::driver_version().into(),
         nvrtc: memsys::internal::nvrtc_version().into(),
         cuda_devices: (0..Device::count().unwrap_or(0)).map(Gpu::new).collect::<Result<_>>()?,
+        opencl: super::opencl::Info::gather(),
     };
     if json {
         println!("{}", serde_json::to_string_pretty(&info)?);
@@ -91,5 +93,6 @@ pub fn run(json: bool) -> Result<()> {
         let memory = Bytes(gpu.memory_bytes);
         println!("GPU {ordinal:<8} {name} ({capability}, {memory}, {multiprocessors} SMs); {heap}");
     }
+    print!("{}", info.opencl);
     Ok(())
 }

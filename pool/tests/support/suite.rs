@@ -317,6 +317,9 @@ fn stats_are_gated<R: Rig>(rig: &R) -> Result<()> {
     drop((pool.alloc::<u32>(25, &stream)?, pool.alloc::<u8>(0, &stream)?));
     assert!(pool.alloc::<u8>(3 * MIB, &stream).is_err());
     assert_eq!(counts()?, [1, 1, 10, 110]);
+    assert_eq!(pool.stats()?.to_string(), "alloc 1, free 1, live 10 B, peak 110 B");
+    let report = "10 B live in 1 buffer, 2.0 MiB mapped, limit 2.0 MiB, largest free block 2.0 MiB";
+    assert_eq!(pool.report().to_string(), format!("{report}, peak 110 B"));
     pool.disable_stats();
     drop(early);
     let _late = pool.alloc::<u8>(999, &stream)?;
