@@ -6,7 +6,7 @@ use memsys_pool::{Backend, Options, Pool, View};
 
 use crate::error::Named;
 use crate::memory::{Memory, POINTER_ALIGNMENT, Piece};
-use crate::{Context, Error, Event, Kind, Queue, Reason, Result};
+use crate::{Context, Error, Event, Kind, Queue, QueueOptions, Reason, Result};
 
 /// The back end of a pool on an OpenCL device.
 #[derive(Debug)]
@@ -15,6 +15,8 @@ pub struct OpenCl {
     pub(crate) memory: Memory,
     pub(crate) context: Context,
     limits: Limits,
+    /// A queue without other work, on which new buffer objects are given their memory.
+    private: Queue,
 }
 
 /// A pool for `queue` and the other queues of its context and device, on the back end that
@@ -42,7 +44,8 @@ pub fn pool_with(queue: &Queue, kind: Kind, options: Options) -> Result<Pool<Ope
         granularity: 1,
         alignment,
     };
-    Ok(Pool::with_backend(OpenCl { kind, memory, context, limits }, options)?)
+    let private = Queue::new(&context, QueueOptions::new())?;
+    Ok(Pool::with_backend(OpenCl { kind, memory, context, limits, private }, options)?)
 }
 
 /// The kind of memory in `pool`.
@@ -74,7 +77,7 @@ unsafe impl Backend for OpenCl {
     }
 
     fn acquire(&self, _: u64, len: u64) -> PoolResult<Option<Piece>> {
-        Ok(self.memory.allocate(&self.context, len as usize)?)
+        Ok(self.memory.allocate(&self.private, len as usize)?)
     }
 
     unsafe fn release(&self, piece: Place<Piece>, _: u64) -> PoolResult<()> {

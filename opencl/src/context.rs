@@ -5,7 +5,8 @@ use std::sync::Arc;
 use cl3::context::{create_context, release_context, retain_context};
 
 use crate::error::Named;
-use crate::{Device, Result};
+use crate::spare::Spares;
+use crate::{Device, Kind, Result};
 
 /// One reference to an OpenCL object.
 #[derive(Debug)]
@@ -40,23 +41,26 @@ impl Drop for Owned {
 
 /// An OpenCL context, and the device in it that memsys uses. Clones share it.
 #[derive(Clone, Debug)]
-pub struct Context(Arc<(Owned, Device)>);
+pub struct Context(Arc<(Owned, Device, Spares)>);
 
 impl Context {
     /// A new context on `device`.
     pub fn new(device: &Device) -> Result<Self> {
+        device.require(Kind::Buffer)?;
         let raw =
             create_context(&[device.raw()], null(), None, null_mut()).of("clCreateContext")?;
         // SAFETY: creation gave us a reference.
-        Ok(Self(Arc::new((unsafe { Owned::new(raw, release_context) }, device.clone()))))
+        let owned = unsafe { Owned::new(raw, release_context) };
+        Ok(Self(Arc::new((owned, device.clone(), Spares::default()))))
     }
 
     /// # Safety
     /// `raw` must be a context that has `device`.
     pub(crate) unsafe fn retain(raw: *mut c_void, device: Device) -> Result<Self> {
+        device.require(Kind::Buffer)?;
         // SAFETY: the caller promises a context, and we give up the reference that we take.
         let owned = unsafe { retain_context(raw).map(|()| Owned::new(raw, release_context)) };
-        Ok(Self(Arc::new((owned.of("clRetainContext")?, device))))
+        Ok(Self(Arc::new((owned.of("clRetainContext")?, device, Spares::default()))))
     }
 
     /// Its `cl_context`.
@@ -67,5 +71,9 @@ impl Context {
     /// Its device.
     pub fn device(&self) -> &Device {
         &self.0.1
+    }
+
+    pub(crate) fn spares(&self) -> &Spares {
+        &self.0.2
     }
 }

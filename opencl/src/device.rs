@@ -2,6 +2,7 @@ use std::ffi::c_void;
 
 use cl3::device::{
     CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER, CL_DEVICE_TYPE_ALL,
+    CL_DEVICE_TYPE_CPU,
 };
 use cl3::error_codes::CL_PLATFORM_NOT_FOUND_KHR;
 use cl3::{OpenClRuntime, load_library};
@@ -23,8 +24,10 @@ pub struct Device {
     pub(crate) platform: Platform,
     name: String,
     platform_name: String,
-    /// The major version that the platform implements.
-    pub(crate) major: u32,
+    /// The major and minor version that the platform implements.
+    pub(crate) version: (u32, u32),
+    /// Whether this is Intel's CPU runtime, whose out-of-order queues need care.
+    pub(crate) is_intel_cpu: bool,
     /// The multiple of bytes at which a sub-buffer can start.
     pub(crate) base_alignment: u64,
 }
@@ -58,11 +61,14 @@ impl Device {
         let platform = Platform::new(inner.platform().of(QUERY)?);
         // The specification fixes the form: "OpenCL <major>.<minor> <anything>".
         let version = platform.version().of("clGetPlatformInfo")?;
-        let major = version.split([' ', '.']).nth(1).and_then(|major| major.parse().ok());
+        let number = |index| version.split([' ', '.']).nth(index)?.parse().ok();
+        let platform_name = platform.name().of("clGetPlatformInfo")?;
+        let is_cpu = inner.dev_type().of(QUERY)? & CL_DEVICE_TYPE_CPU != 0;
         Ok(Self {
             name: inner.name().of(QUERY)?.trim().into(),
-            platform_name: platform.name().of("clGetPlatformInfo")?,
-            major: major.unwrap_or(1),
+            is_intel_cpu: is_cpu && platform_name.starts_with("Intel"),
+            platform_name,
+            version: number(1).zip(number(2)).unwrap_or((1, 2)),
             base_alignment: u64::from(inner.mem_base_addr_align().of(QUERY)? / 8)
                 .next_power_of_two(),
             inner,
@@ -110,27 +116,28 @@ impl Device {
                     (_, true) => ("USM device allocations", self.bits(USM_CAPABILITIES) & 1 != 0),
                     missing => missing,
                 };
-                (cfg!(feature = "usm"), ("OpenCL 2.0", self.major >= 2), device, exec_info)
+                (cfg!(feature = "usm"), ("OpenCL 2.0", self.version >= (2, 0)), device, exec_info)
             }
             Kind::Svm => {
                 let capabilities = self.inner.svm_mem_capability();
                 (
                     cfg!(feature = "svm"),
-                    ("OpenCL 2.0", self.major >= 2),
+                    ("OpenCL 2.0", self.version >= (2, 0)),
                     ("coarse-grain SVM", capabilities & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER != 0),
                     ("clSVMAlloc", exports(|it| it.has_clSVMAlloc())),
                 )
             }
             Kind::Bda => (
                 cfg!(feature = "bda"),
-                ("OpenCL 3.0", self.major >= 3),
+                ("OpenCL 3.0", self.version >= (3, 0)),
                 extension("cl_ext_buffer_device_address"),
                 (
                     "clCreateBufferWithProperties",
                     exports(|it| it.has_clCreateBufferWithProperties()),
                 ),
             ),
-            Kind::Buffer => return Ok(()),
+            // Barriers, fills and migration came in 1.2.
+            Kind::Buffer => (true, ("OpenCL 1.2", self.version >= (1, 2)), ("", true), ("", true)),
         };
         let functions = device.1 && Memory::load(self, kind).is_some();
         Support { compiled_in, platform, device, loader, functions }.check()

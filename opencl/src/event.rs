@@ -12,8 +12,8 @@ use crate::{Queue, Result};
 #[derive(Debug)]
 pub struct Event {
     owned: Owned,
-    /// Whether to wait outside the runtime. Intel's can deadlock when several threads block in it
-    /// on out-of-order queues.
+    /// Whether to wait outside the runtime. Intel's for CPUs can deadlock when several threads
+    /// block in it on out-of-order queues.
     by_callback: bool,
 }
 
@@ -32,8 +32,9 @@ impl Event {
     ) -> Result<Self> {
         // SAFETY: an enqueue gives its caller a reference to the event.
         let owned = unsafe { Owned::new(enqueued.of(call)?, release_event) };
+        let fragile = queue.is_out_of_order() && queue.context().device().is_intel_cpu;
         // Unlike a wait, a callback does not start the command.
-        Ok(Self { owned, by_callback: queue.is_out_of_order() && queue.flush().is_ok() })
+        Ok(Self { owned, by_callback: fragile && queue.flush().is_ok() })
     }
 
     /// Its `cl_event`.

@@ -21,6 +21,7 @@ mod event;
 mod kernel;
 mod memory;
 mod queue;
+mod spare;
 mod transfer;
 
 pub use backend::{OpenCl, address, kind_of, pool, pool_with};

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_void};
 use std::ptr::{from_ref, null, null_mut, with_exposed_provenance_mut};
 
+use cl3::command_queue::enqueue_migrate_mem_object;
 use cl3::error_codes::*;
 use cl3::kernel::*;
 use cl3::memory::*;
@@ -13,7 +14,7 @@ use crate::context::Owned;
 use crate::device::loader;
 use crate::error::Named;
 use crate::transfer::{self, sub_buffer};
-use crate::{Context, Device, Error, Kind, Queue, Result};
+use crate::{Context, Device, Error, Event, Kind, Queue, Result};
 
 /// The most that every runtime accepts for SVM and USM: that of OpenCL C's largest type.
 pub(crate) const POINTER_ALIGNMENT: u32 = 128;
@@ -97,7 +98,8 @@ impl Memory {
     }
 
     /// `None` if the device is out of memory.
-    pub fn allocate(&self, context: &Context, len: usize) -> Result<Option<Piece>> {
+    pub fn allocate(&self, queue: &Queue, len: usize) -> Result<Option<Piece>> {
+        let context = queue.context();
         let (raw, flags) = (context.raw(), CL_MEM_READ_WRITE);
         let at = |start: Raw| Piece { object: 0, address: start.expose_provenance() as u64 };
         let of = |object: Raw| Piece { object: object.expose_provenance(), address: 0 };
@@ -117,15 +119,18 @@ impl Memory {
                     create_buffer_with_properties(raw, properties.as_ptr(), flags, len, null_mut())
                         .of("clCreateBufferWithProperties")
                         .and_then(|object| {
-                            let address = device_address(object);
+                            let address = back(object, queue).and_then(|()| device_address(object));
                             let address =
                                 address.inspect_err(|_| _ = release_mem_object(object))?;
                             Ok(Piece { address, ..of(object) })
                         })
                 }
-                Self::Buffer { .. } => {
-                    create_buffer(raw, flags, len, null_mut()).of("clCreateBuffer").map(of)
-                }
+                Self::Buffer { .. } => create_buffer(raw, flags, len, null_mut())
+                    .of("clCreateBuffer")
+                    .and_then(|object| {
+                        back(object, queue).inspect_err(|_| _ = release_mem_object(object))?;
+                        Ok(of(object))
+                    }),
             }
         };
         match allocated {
@@ -229,6 +234,20 @@ impl Memory {
             Self::Bda { .. } => Ok(Some(CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT)),
             Self::Buffer { .. } => Err(Error::NoAddress),
         }
+    }
+}
+
+/// Makes the runtime find device memory for a new buffer object. It may otherwise wait for the first
+/// use, where a full device would fail some unrelated command and the pool could not reclaim.
+///
+/// # Safety
+/// `object` must be a buffer of `queue`'s context whose contents do not matter.
+unsafe fn back(object: Raw, queue: &Queue) -> Result<()> {
+    let flags = CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+    // SAFETY: the caller's promise, and the list has one object.
+    unsafe {
+        let enqueued = enqueue_migrate_mem_object(queue.raw(), 1, &object, flags, 0, null());
+        Event::of(queue, "clEnqueueMigrateMemObjects", enqueued)?.wait()
     }
 }
 

@@ -7,6 +7,7 @@ use cl3::command_queue::*;
 use crate::context::Owned;
 use crate::device::loader;
 use crate::error::Named;
+use crate::spare::Spare;
 use crate::{Context, Device, Error, Event, Result};
 
 const OUT_OF_ORDER: u64 = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
@@ -88,12 +89,13 @@ fn create(context: &Context, bits: u64, size: Option<u64>) -> Result<Owned> {
     // SAFETY: the device is the context's, the list ends in zero, and the platform has the
     // function. Creation gives us a reference.
     unsafe {
-        let queue = if device.major >= 2 && loader()?.has_clCreateCommandQueueWithProperties() {
-            create_command_queue_with_properties(raw, device.raw(), properties.as_ptr())
-                .of("clCreateCommandQueueWithProperties")?
-        } else {
-            create_command_queue(raw, device.raw(), bits).of("clCreateCommandQueue")?
-        };
+        let queue =
+            if device.version >= (2, 0) && loader()?.has_clCreateCommandQueueWithProperties() {
+                create_command_queue_with_properties(raw, device.raw(), properties.as_ptr())
+                    .of("clCreateCommandQueueWithProperties")?
+            } else {
+                create_command_queue(raw, device.raw(), bits).of("clCreateCommandQueue")?
+            };
         Ok(Owned::new(queue, release_command_queue))
     }
 }
@@ -101,9 +103,29 @@ fn create(context: &Context, bits: u64, size: Option<u64>) -> Result<Owned> {
 /// A command queue on which the host enqueues: the stream of an OpenCL pool. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Queue {
-    owned: Arc<Owned>,
-    context: Context,
+    handle: Arc<Handle>,
     out_of_order: bool,
+}
+
+#[derive(Debug)]
+struct Handle {
+    raw: Held,
+    context: Context,
+}
+
+#[derive(Debug)]
+enum Held {
+    Owned(Owned),
+    /// It goes back to its context's spares.
+    Lent(Spare),
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        if let Held::Lent(spare) = self.raw {
+            self.context.spares().put(spare);
+        }
+    }
 }
 
 impl Queue {
@@ -114,8 +136,11 @@ impl Queue {
         let device = context.device();
         let supported = device.inner.queue_on_host_properties().of("clGetDeviceInfo")?;
         check(device.name(), bits, supported, "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES")?;
-        let owned = Arc::new(create(context, bits, None)?);
-        Ok(Self { owned, context: context.clone(), out_of_order })
+        let raw = match out_of_order && device.is_intel_cpu {
+            true => Held::Lent(context.spares().take(bits, || create(context, bits, None))?),
+            false => Held::Owned(create(context, bits, None)?),
+        };
+        Ok(Self { handle: Arc::new(Handle { raw, context: context.clone() }), out_of_order })
     }
 
     /// Takes a reference to a queue that was made elsewhere. A device-side queue is refused.
@@ -133,19 +158,23 @@ impl Queue {
         unsafe {
             let context = Context::retain(query(CL_QUEUE_CONTEXT)?.to_ptr() as _, device)?;
             retain_command_queue(raw).of("clRetainCommandQueue")?;
-            let owned = Arc::new(Owned::new(raw, release_command_queue));
-            Ok(Self { owned, context, out_of_order: bits & OUT_OF_ORDER != 0 })
+            let raw = Held::Owned(Owned::new(raw, release_command_queue));
+            let out_of_order = bits & OUT_OF_ORDER != 0;
+            Ok(Self { handle: Arc::new(Handle { raw, context }), out_of_order })
         }
     }
 
     /// Its `cl_command_queue`.
     pub fn raw(&self) -> *mut c_void {
-        self.owned.raw
+        match &self.handle.raw {
+            Held::Owned(owned) => owned.raw,
+            Held::Lent(spare) => spare.raw(),
+        }
     }
 
     /// Its context.
     pub fn context(&self) -> &Context {
-        &self.context
+        &self.handle.context
     }
 
     /// Whether kernels on it may overtake each other.

@@ -7,6 +7,7 @@ use std::process::{Command, ExitCode};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, ensure};
+use cl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CL_QUEUE_PROPERTIES, get_command_queue_info};
 use memsys_opencl::{
     Arg, Context, Device, DeviceQueue, DeviceQueueOptions, Error, Kernel, Kind, OpenCl, Program,
     Queue, QueueOptions, Reason, address, kind_of, pool_with,
@@ -172,6 +173,45 @@ fn a_device_queue_beyond_the_limits_is_refused(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
+/// Intel's CPU runtime can hang when an out-of-order queue is released just after its last command.
+fn queues_can_be_short_lived(bench: &Bench) -> Result<()> {
+    for round in 0..3000 {
+        let queue =
+            bench.queue(QueueOptions::new().out_of_order(true).profiling(round % 3 == 0))?;
+        let pool = memsys_opencl::pool(&queue, Options::new().max_size(4096))?;
+        let buffer = pool.alloc(4, &queue)?;
+        buffer.fill(round)?;
+        suite::holds(&buffer, round)?;
+        assert_eq!(properties(&queue)? & CL_QUEUE_PROFILING_ENABLE != 0, round % 3 == 0);
+    }
+    Ok(())
+}
+
+fn properties(queue: &Queue) -> Result<u64> {
+    let bits = get_command_queue_info(queue.raw(), CL_QUEUE_PROPERTIES);
+    Ok(bits.map_err(cl3::error_codes::ClError)?.to_ulong())
+}
+
+/// A runtime may put off finding memory for a buffer object until its first use. A pool must not.
+fn a_full_device_is_an_error_when_allocating(bench: &Bench) -> Result<()> {
+    let queue = bench.queue(QueueOptions::new())?;
+    let pool = pool_with(&queue, Kind::Buffer, Options::new())?;
+    let (share, mut held) = (bench.device.total_memory()? as usize / 16 / 4, Vec::new());
+    let error = loop {
+        match pool.alloc::<u32>(share, &queue) {
+            Ok(buffer) => held.push(buffer),
+            Err(error) => break error,
+        }
+    };
+    ensure!(matches!(error, memsys_pool::Error::OutOfMemory { .. }), "{error}");
+    assert!(!held.is_empty());
+    for buffer in &held {
+        buffer.view(..2)?.fill(3)?;
+        assert_eq!(buffer.view(..2)?.to_vec()?, [3, 3]);
+    }
+    Ok(())
+}
+
 fn a_parent_enqueues_a_child(rig: &ClRig) -> Result<()> {
     let context = Context::new(&rig.bench.device)?;
     let queue = Queue::new(&context, QueueOptions::new())?;
@@ -240,7 +280,8 @@ fn tests_of(need: &Need, device: Device) -> Vec<Trial> {
     let shared = bench.clone();
     let shared = move || shared.clone();
     add!(platform, shared; launches_are_checked, the_first_supported_back_end_is_chosen);
-    add!(platform, shared; a_device_queue_beyond_the_limits_is_refused);
+    add!(platform, shared; a_device_queue_beyond_the_limits_is_refused, queues_can_be_short_lived);
+    add!(platform, shared; a_full_device_is_an_error_when_allocating);
     for &kind in Kind::ALL.iter().filter(|&&kind| bench.device.supports(kind).is_ok()) {
         for (order, out_of_order) in [("in_order", false), ("out_of_order", true)] {
             let (name, shared) = (format!("{platform}::{kind}::{order}"), shared.clone());
