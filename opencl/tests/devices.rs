@@ -147,14 +147,18 @@ fn the_first_supported_back_end_is_chosen(bench: &Bench) -> Result<()> {
     let (choice, queue) = (bench.device.choose()?, bench.queue(QueueOptions::new())?);
     assert_eq!(kind_of(&memsys_opencl::pool(&queue, Options::new())?), choice.kind);
     assert_eq!(choice.kind, Kind::ALL[choice.passed_over.len()]);
-    for &kind in Kind::ALL {
+    for (index, &kind) in Kind::ALL.iter().enumerate() {
         let (Err(reason), made) =
             (bench.device.supports(kind), pool_with(&queue, kind, Options::new()))
         else {
             assert!(choice.passed_over.iter().all(|&(passed, _)| passed != kind));
             continue;
         };
-        assert!(matches!(reason, Reason::DeviceLacks(_)), "{reason}");
+        let built = [cfg!(feature = "usm"), cfg!(feature = "svm"), cfg!(feature = "bda"), true];
+        match built[index] {
+            true => assert!(matches!(reason, Reason::DeviceLacks(_)), "{reason}"),
+            false => assert_eq!(reason, Reason::NotCompiledIn),
+        }
         assert!(made.unwrap_err().to_string().ends_with(&reason.to_string()));
     }
     Ok(())

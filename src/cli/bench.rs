@@ -67,7 +67,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn measure(&Arguments { backend, selection, alone, .. }: &Arguments, only: &str) -> Result<Results> {
+fn measure(
+    &Arguments { backend, selection, alone, .. }: &Arguments,
+    only: &str,
+) -> Result<Results> {
     let (mut table, mut heap, mut cuda) = (Table::new(only, !alone), Vec::new(), None);
     let mut on_opencl = |device: memsys::opencl::Device| {
         let name = format!("{} ({})", device.name(), device.platform_name());

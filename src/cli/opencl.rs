@@ -157,12 +157,10 @@ pub fn demo(device: &Device, points: u32) -> Result<()> {
     let (found, time, report) = (triangles.to_vec()?, start.elapsed(), pool.report());
     drop((triangles, their_starts, their_entries));
 
-    let list = |point: u32| {
-        &entries[starts[point as usize] as usize..starts[point as usize + 1] as usize]
-    };
-    let expected = |point| {
-        list(point).iter().map(|&other| common(list(point), list(other))).sum::<u32>() / 2
-    };
+    let list =
+        |point: u32| &entries[starts[point as usize] as usize..starts[point as usize + 1] as usize];
+    let expected =
+        |point| list(point).iter().map(|&other| common(list(point), list(other))).sum::<u32>() / 2;
     ensure!((0..points).map(expected).eq(found.iter().copied()), "the triangle counts are wrong");
     let stats = pool.stats()?;
     ensure!(stats.live_bytes == 0 && stats.alloc == stats.free, "buffers leaked: {stats}");
@@ -181,7 +179,8 @@ pub fn bench(device: &Device, table: &mut Table<'_>) -> Result<()> {
     let forced = Kind::forced()?;
     let wanted = |kind: &&Kind| forced.map_or(device.supports(**kind).is_ok(), |it| it == **kind);
     for &kind in Kind::ALL.iter().filter(wanted) {
-        let (subject, label) = (Memory { context: &context, kind, most_live }, format!("pool {kind}"));
+        let (subject, label) =
+            (Memory { context: &context, kind, most_live }, format!("pool {kind}"));
         let (few, many) = (Shape::new(1000, 1), Shape::new(100_000, 1));
         for shape in [few, many, Shape::new(1000, 64), many.on_threads(8)] {
             table.compare(&subject, &label, shape)?;

@@ -186,7 +186,8 @@ mod tests {
     fn one_failing_thread_ends_the_run() {
         let first = std::sync::Mutex::new(Some(anyhow::anyhow!("no stream")));
         let prepare = || first.lock().unwrap().take().map_or(Ok(()), Err);
-        let timed = Workload::new(Shape::new(10, 1).on_threads(2), 8 << 20).time(prepare, |(), _| Ok(()));
+        let timed =
+            Workload::new(Shape::new(10, 1).on_threads(2), 8 << 20).time(prepare, |(), _| Ok(()));
         assert_eq!(timed.unwrap_err().to_string(), "no stream");
     }
 }
