@@ -72,6 +72,7 @@ pub(crate) struct Fit<H> {
     free_bytes: u64,
 }
 
+#[inline]
 fn bin_of(len: u64) -> usize {
     let level = len.ilog2();
     level as usize * STEPS + (len >> (level - STEP_BITS)) as usize % STEPS

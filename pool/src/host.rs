@@ -1,13 +1,13 @@
 //! The back end for plain host memory.
 
-use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytemuck::Pod;
+use libc::{MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE};
 use parking_lot::Mutex;
 
 use crate::backend::{Limits, Place, StreamKey, Transfer};
-use crate::{Backend, Buffer, Options, Pool, Result, View};
+use crate::{Backend, Buffer, Error, Options, Pool, Result, View};
 
 const ALIGNMENT: usize = 256;
 
@@ -63,11 +63,7 @@ fn pointer(place: Place<usize>) -> *mut u8 {
     std::ptr::with_exposed_provenance_mut(place.handle + place.offset as usize)
 }
 
-fn layout(len: u64) -> Option<Layout> {
-    Layout::from_size_align(len.try_into().ok()?, ALIGNMENT).ok().filter(|it| it.size() > 0)
-}
-
-// SAFETY: pieces are separate heap allocations, and no work is ever pending.
+// SAFETY: pieces are separate mappings, and no work is ever pending.
 unsafe impl Backend for Host {
     type Stream = HostStream;
     type Event = ();
@@ -81,17 +77,19 @@ unsafe impl Backend for Host {
     }
 
     fn acquire(&self, _: u64, len: u64) -> Result<Option<usize>> {
-        // SAFETY: the size is not zero. Zeroing makes a read before any write defined.
-        let start = layout(len).map(|layout| unsafe { alloc_zeroed(layout) });
-        Ok(start.filter(|start| !start.is_null()).map(|start| start.expose_provenance()))
+        let (access, kind) = (PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
+        // SAFETY: a new anonymous mapping disturbs nothing. Its pages are aligned, cost nothing
+        // until they are used, and read as zero, so a read before any write is defined.
+        let start = unsafe { libc::mmap(std::ptr::null_mut(), len as usize, access, kind, -1, 0) };
+        Ok((start != MAP_FAILED).then(|| start.expose_provenance()))
     }
 
     unsafe fn release(&self, piece: Place<usize>, len: u64) -> Result<()> {
-        if let Some(layout) = layout(len) {
-            // SAFETY: `acquire` allocated it with this layout.
-            unsafe { dealloc(pointer(piece), layout) };
+        // SAFETY: the caller promises a whole mapping from `acquire` that nothing uses.
+        match unsafe { libc::munmap(pointer(piece).cast(), len as usize) } {
+            0 => Ok(()),
+            _ => Err(Error::Backend(std::io::Error::last_os_error().into())),
         }
-        Ok(())
     }
 
     fn address(&self, handle: usize) -> Option<u64> {

@@ -22,6 +22,7 @@ const RANGE_PIECE: u64 = 128 << 20;
 pub(crate) struct Switch(AtomicBool);
 
 impl Switch {
+    #[inline]
     pub fn is_on(&self) -> bool {
         self.0.load(Relaxed)
     }

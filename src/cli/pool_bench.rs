@@ -82,8 +82,8 @@ impl<'a> Table<'a> {
             workload.time(|| subject.stream(), |on, size| Ok(pool.alloc::<u8>(size, on)?))?;
         let mapped_bytes = pool.report().mapped_bytes;
         drop(pool);
-        let peer_ns = compare.then(|| subject.time_peer(&workload)).transpose()?;
         let (peer, peak_bytes) = (subject.peer(), workload.peak_bytes());
+        let peer_ns = compare.then(|| subject.time_peer(&workload.for_peer())).transpose()?;
         self.rows.push(Row { name, memsys_ns, peer, peer_ns, mapped_bytes, peak_bytes });
         Ok(())
     }
@@ -125,9 +125,8 @@ impl Subject for HostMemory {
         "malloc"
     }
 
-    /// A host pool clears what it takes, which would take long for more.
     fn most_live(&self) -> u64 {
-        (self.0 / 8).min(256 << 20)
+        MOST_LIVE.min(self.0 / 16)
     }
 
     fn pool(&self, options: Options) -> Result<Pool<Self::Backend>> {

@@ -13,8 +13,8 @@ const ALLOCATING_PERCENT: u64 = 73;
 
 /// Whole passes repeat for this long.
 const LEAST_TIME: Duration = Duration::from_millis(150);
-/// A pass that takes longer frees what it holds, and ends.
-const LONGEST_PASS: Duration = Duration::from_secs(1);
+/// Some peers would take minutes, so a pass of theirs frees what it holds after this long, and ends.
+const LONGEST_PEER_PASS: Duration = Duration::from_secs(1);
 
 /// `count` allocations of 1 byte to `largest_mib`, on each of `threads`.
 #[derive(Clone, Copy)]
@@ -90,9 +90,14 @@ impl Trace {
     }
 
     /// Returns how many blocks it allocated and freed.
-    fn replay<T>(&self, live: &mut Vec<T>, allocate: impl Fn(usize) -> Result<T>) -> Result<u64> {
+    fn replay<T>(
+        &self,
+        limit: Duration,
+        live: &mut Vec<T>,
+        allocate: impl Fn(usize) -> Result<T>,
+    ) -> Result<u64> {
         let (start, mut pairs) = (Instant::now(), 0);
-        for steps in self.steps.chunks(256).take_while(|_| start.elapsed() < LONGEST_PASS) {
+        for steps in self.steps.chunks(256).take_while(|_| start.elapsed() < limit) {
             for &step in steps {
                 match step {
                     Step::Allocate(size) => {
@@ -109,17 +114,24 @@ impl Trace {
 }
 
 /// A trace for each thread.
-pub struct Workload(Vec<Trace>);
+pub struct Workload {
+    traces: Vec<Trace>,
+    longest_pass: Duration,
+}
 
 impl Workload {
     pub fn new(shape: Shape, most_live: u64) -> Self {
         let draw = |thread| Trace::draw(shape, most_live / shape.threads, thread);
-        Self((0..shape.threads).map(draw).collect())
+        Self { traces: (0..shape.threads).map(draw).collect(), longest_pass: Duration::MAX }
+    }
+
+    pub fn for_peer(self) -> Self {
+        Self { longest_pass: LONGEST_PEER_PASS, ..self }
     }
 
     /// The sum of the threads' peaks.
     pub fn peak_bytes(&self) -> u64 {
-        self.0.iter().map(|trace| trace.peak_bytes).sum()
+        self.traces.iter().map(|trace| trace.peak_bytes).sum()
     }
 
     /// The wall time of one allocation and its free, in nanoseconds, after a pass to warm up.
@@ -130,22 +142,23 @@ impl Workload {
         prepare: impl Fn() -> Result<S> + Sync,
         allocate: impl Fn(&S, usize) -> Result<T> + Sync,
     ) -> Result<f64> {
-        let warm = Barrier::new(self.0.len());
+        let (warm, limit) = (Barrier::new(self.traces.len()), self.longest_pass);
         let work = |trace: &Trace| -> Result<_> {
             let stream = prepare().and_then(|stream| {
-                trace.replay(&mut Vec::new(), |size| allocate(&stream, size)).map(|_| stream)
+                trace.replay(limit, &mut Vec::new(), |size| allocate(&stream, size)).map(|_| stream)
             });
             // A thread that failed must come here too, or the others would wait for ever.
             warm.wait();
             let stream = stream?;
             let (start, mut live, mut pairs) = (Instant::now(), Vec::new(), 0);
             while pairs == 0 || start.elapsed() < LEAST_TIME {
-                pairs += trace.replay(&mut live, |size| allocate(&stream, size))?;
+                pairs += trace.replay(limit, &mut live, |size| allocate(&stream, size))?;
             }
             Ok((start, Instant::now(), pairs))
         };
         let runs = std::thread::scope(|scope| {
-            let threads: Vec<_> = self.0.iter().map(|trace| scope.spawn(|| work(trace))).collect();
+            let threads: Vec<_> =
+                self.traces.iter().map(|trace| scope.spawn(|| work(trace))).collect();
             let runs = threads.into_iter().map(|thread| thread.join().expect("it panicked"));
             runs.collect::<Result<Vec<_>>>()
         })?;
@@ -174,7 +187,7 @@ mod tests {
         let (trace, live) = (Trace::draw(Shape::new(1000, 1), 64 << 20, 0), Cell::new(0));
         assert_eq!(trace.steps.len(), 2000);
         assert!((63 << 20..=64 << 20).contains(&trace.peak_bytes));
-        let pairs = trace.replay(&mut Vec::new(), |size| {
+        let pairs = trace.replay(Duration::MAX, &mut Vec::new(), |size| {
             live.set(live.get() + size);
             assert!((1..=1 << 20).contains(&size) && live.get() as u64 <= trace.peak_bytes);
             Ok(Block(size, &live))
