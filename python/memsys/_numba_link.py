@@ -1,0 +1,66 @@
+"""The runtime as input to numba-cuda's linker. Each piece is compiled once in a process."""
+
+import functools
+import re
+from typing import Any
+
+from cuda.bindings import nvjitlink
+from cuda.core import ObjectCode, Program, ProgramOptions
+
+from . import _native
+
+# A kernel needs the registers of its hungriest callee. With more than 64, a block could not have
+# 1,024 threads.
+REGISTERS = 64
+REGISTER_FILE = 65536
+FEWEST_REGISTERS = 24
+
+
+def register_limit(ptx: str, max_registers: int | None) -> int:
+    """The registers that the runtime may use, given the kernel's own limit and launch bounds."""
+    limit = min(max_registers or REGISTERS, REGISTERS)
+    threads = re.search(r"^\.maxntid (\d+)(?:, (\d+), (\d+))?", ptx, re.MULTILINE)
+    blocks = re.search(r"^\.minnctapersm (\d+)", ptx, re.MULTILINE)
+    if threads and blocks:
+        x, y, z = map(int, threads.groups("1"))
+        warps = -(-x * y * z // 32) * int(blocks[1])
+        # Each of an SM's four quarters holds whole warps, which get registers eight at a time.
+        limit = min(limit, REGISTER_FILE // 128 // -(-warps // 4) // 8 * 8)
+    return max(limit, FEWEST_REGISTERS)
+
+
+@functools.cache
+def fast_paths(arch: str) -> bytes:
+    """LTO-IR of the functions that must be inlined into the kernel."""
+    options = ProgramOptions(
+        name="memsys.cu", arch=arch, relocatable_device_code=True, link_time_optimization=True
+    )
+    return bytes(Program(_native.inline_source(), "c++", options=options).compile("ltoir").code)
+
+
+@functools.cache
+def assembled(name: str, ptx: str, arch: str, registers: int) -> Any:
+    """A relocatable cubin. Assembling takes far longer than the rest of a link."""
+    text = ptx.encode()
+    options = ["-r", f"-arch={arch}", f"-maxrregcount={registers}"]
+    try:
+        link = nvjitlink.create(len(options), options)
+    except (RuntimeError, nvjitlink.nvJitLinkError):
+        # An older nvJitLink cannot make one, and then every link assembles the text.
+        return ObjectCode.from_ptx(text, name=name)
+    try:
+        nvjitlink.add_data(link, nvjitlink.InputType.PTX, text, len(text), name)
+        nvjitlink.complete(link)
+        cubin = bytearray(nvjitlink.get_linked_cubin_size(link))
+        nvjitlink.get_linked_cubin(link, cubin)
+    finally:
+        nvjitlink.destroy(link)
+    return ObjectCode.from_cubin(bytes(cubin), name=name)
+
+
+def runtime(arch: str, registers: int, *, inlined: bool, replace_malloc: bool) -> list[Any]:
+    """Everything but `fast_paths`."""
+    files = {"nrt.ptx": _native.nrt_ptx(inlined)}
+    if replace_malloc:
+        files["malloc.ptx"] = _native.malloc_ptx()
+    return [assembled(name, ptx, arch, registers) for name, ptx in files.items()]

@@ -1,0 +1,273 @@
+"""All patching of numba-cuda's internals. Each wrapper takes the original first.
+
+numba-cuda still decides that a kernel needs its NRT_LIBRARY, and caches and pickles that fact.
+The linker gets memsys in its place.
+"""
+
+import asyncio
+import gc
+import re
+from collections.abc import Callable
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cuda.core import ObjectCode
+from numba.cuda import codegen, config, dispatcher
+from numba.cuda.core import sigutils
+from numba.cuda.core.compiler_lock import global_compiler_lock
+from numba.cuda.cudadrv import devices, driver
+from numba.cuda.descriptor import cuda_target
+from numba.cuda.memory_management.nrt import NRT_LIBRARY, rtsys
+
+from . import _native, _numba_ir, _numba_link, _print_unreported
+from ._hooks import then_poll, watch_cupy, wrap
+from ._numba_results import ResultsType, holds_results
+from ._numba_rtsys import Rtsys
+from .numba import _unpickle_cubins
+
+Original = Callable[..., Any]
+
+_build = "", False
+_compiling: ContextVar[Any] = ContextVar("kernel")
+
+
+def apply(build: tuple[str, bool]) -> None:
+    global _build
+    with global_compiler_lock:
+        _refuse_compiled_code()
+        _build = build
+        kernel, library = dispatcher._Kernel, codegen.CUDACodeLibrary
+
+        config.CUDA_ENABLE_NRT = True
+        kernel.NRT_functions = _native.symbols()
+        wrap(kernel, "__init__", _compile)
+        wrap(dispatcher, "kernel_fixup", _fix_up)
+        wrap(library, "_link_all", _link_all)
+
+        wrap(library, "get_cubin", _get_cubin)
+        wrap(library, "_reduce_states", _reduce_states)
+        wrap(codegen.JITCUDACodegen, "magic_tuple", lambda stock, self: (*stock(self), build))
+
+        # These two run at every launch, where one more call would show.
+        library.get_cufunc = _get_cufunc
+        kernel._prepare_args = _prepare_args
+
+        for waiter in driver.Context, driver.Stream, driver.Event:
+            wrap(waiter, "synchronize", then_poll)
+        wrap(driver, "device_to_host", then_poll)
+        wrap(driver.Event, "query", then_poll)
+        wrap(driver.Stream, "async_done", _async_done)
+
+        wrap(driver.Context, "reset", _reset)
+        rtsys.close()
+        rtsys.__class__ = Rtsys
+    if config.CUDA_NRT_STATS:
+        _native.configure(stats=True)
+
+
+def _refuse_compiled_code() -> None:
+    """Refuses if code compiled so far could mix the two runtimes' objects, or miscount ours."""
+    if not cuda_target.target_context.is_initialized:
+        return
+    allocates = re.compile(r"@\"?NRT_(Allocate|MemInfo_alloc|MemInfo_new)")
+    models = cuda_target.target_context.data_model_manager
+
+    def is_unsafe(version: Any) -> bool:
+        library = version.library
+        if isinstance(version, dispatcher._Kernel):
+            others = len(library._linking_files) > 1
+            return _has_runtime(library) and (
+                others or bool(allocates.search(library.get_llvm_str()))
+            )
+        # A device function from before NRT was on returns arrays without counting them.
+        returns_array = models[version.signature.return_type].contains_nrt_meminfo()
+        return returns_array and "NRT_" not in library.get_llvm_str()
+
+    gc.collect()
+    functions = (f for f in gc.get_objects() if type(f) is dispatcher.CUDADispatcher)
+    names = {f.py_func.__qualname__ for f in functions if any(map(is_unsafe, f.overloads.values()))}
+    if names:
+        raise _native.Error(
+            f"memsys.numba.install() came after {', '.join(sorted(names))} had been compiled "
+            "without it; call it first, or set MEMSYS_NUMBA=1"
+        )
+
+
+def cubins_of(function: Any, signature: Any) -> list[bytes]:
+    """The machine code of a kernel's compiled versions."""
+    if not isinstance(function, dispatcher.CUDADispatcher):
+        raise TypeError(f"expected a cuda.jit kernel, not {type(function).__name__}")
+    arguments = None if signature is None else sigutils.normalize_signature(signature)[0]
+    # forall and specialize compile in dispatchers of their own.
+    cubins = [
+        bytes(version.library.get_cubin().code)
+        for each in (function, *function.specializations.values())
+        for types, version in each.overloads.items()
+        if isinstance(version, dispatcher._Kernel) and arguments in (None, types)
+    ]
+    if not cubins:
+        which = "" if signature is None else f" for {signature}"
+        raise ValueError(f"{function.__name__} has not been compiled as a kernel{which}")
+    return cubins
+
+
+# Compiling and linking
+
+
+def _has_runtime(library: Any) -> bool:
+    return NRT_LIBRARY in library._linking_files
+
+
+def _is_stock_runtime(file: Any) -> bool:
+    # A pickled kernel's list of files can hold a copy of it.
+    return bool(getattr(file, "data", None) == NRT_LIBRARY.data)
+
+
+def _may_call_runtime(file: Any) -> bool:
+    """Upstream sees only files that are in the kernel's own `link` and are marked `nrt=True`."""
+    data = Path(file).read_bytes() if isinstance(file, str) else file.data
+    named = ("NRT_" in data) if isinstance(data, str) else (b"NRT_" in bytes(data))
+    return named or getattr(file, "nrt", False) or _build[1]
+
+
+def _compile(stock: Original, self: Any, *args: Any, **kwargs: Any) -> None:
+    token = _compiling.set(self)
+    try:
+        stock(self, *args, **kwargs)
+    finally:
+        _compiling.reset(token)
+    library = self._codelibrary
+    if not self.target_context.enable_nrt or _has_runtime(library):
+        return
+    # A file that is missing or of a wrong type is for numba-cuda's linker to report.
+    files = (
+        file
+        for file in library._linking_files
+        if (Path(file).is_file() if isinstance(file, str) else hasattr(file, "data"))
+    )
+    if (
+        any(map(_may_call_runtime, files))
+        or any(holds_results(type_) for type_ in self.argtypes)
+        or (_build[1] and re.search(r"\b(malloc|free)\b", library.get_asm_str()))
+    ):
+        library.add_linking_file(NRT_LIBRARY)
+
+
+def _fix_up(stock: Original, function: Any, debug: bool) -> None:
+    stock(function, debug)
+    # An extension can pass whatever it likes for an array.
+    if not debug and not _compiling.get().extensions:
+        _numba_ir.fold_argument_meminfos(function)
+
+
+def _link_all(
+    stock: Original, self: Any, linker: Any, cc: Any, ignore_nonlto: bool = False
+) -> None:
+    if not _has_runtime(self):
+        stock(self, linker, cc, ignore_nonlto)
+        return
+    wrap(
+        linker,
+        "add_file_guess_ext",
+        lambda add, file, *args: _is_stock_runtime(file) or add(file, *args),
+    )
+    stock(self, linker, cc, ignore_nonlto)
+    if linker.lto:
+        linker.add_ltoir(_numba_link.fast_paths(linker.arch), "memsys.cu")
+    if not ignore_nonlto:
+        registers = _numba_link.register_limit(self.get_asm_str(cc), linker.max_registers)
+        linker._object_codes += _numba_link.runtime(
+            linker.arch, registers, inlined=bool(linker.lto), replace_malloc=_build[1]
+        )
+
+
+# Cubins from another process
+
+
+def _get_cubin(stock: Original, self: Any, cc: Any = None) -> Any:
+    cubin = stock(self, cc)
+    if _has_runtime(self) and _native.linked_runtime(bytes(cubin.code)) != "memsys":
+        self._cubin_cache.clear()
+        cubin = stock(self, cc)
+    return cubin
+
+
+class _Cubins(dict[Any, Any]):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle_cubins, (_build, dict(self))
+
+
+def _reduce_states(stock: Original, self: Any) -> dict[str, Any]:
+    state = stock(self)
+    return {**state, "cubin_cache": _Cubins(state["cubin_cache"])} if state["nrt"] else {**state}
+
+
+# Loading and launching
+
+
+class _Loaded(NamedTuple):
+    function: Any
+    module: _native.Module
+    device: int
+
+
+_stock_get_cufunc = codegen.CUDACodeLibrary.get_cufunc
+_stock_prepare_args = dispatcher._Kernel._prepare_args
+
+
+def _get_cufunc(self: Any) -> Any:
+    if NRT_LIBRARY not in self._linking_files or self._entry_name is None:
+        return _stock_get_cufunc(self)
+    try:
+        return self._memsys_loaded[_native.heap_id()].function
+    except (AttributeError, KeyError):
+        pass
+    return _load(self).function
+
+
+@global_compiler_lock
+def _load(library: Any) -> _Loaded:
+    """The kernel in the current context, bound to its heap."""
+    context, heap = devices.get_context(), rtsys.heap()
+    known: dict[int, _Loaded] = getattr(library, "_memsys_loaded", {})
+    if heap.id in known:
+        return known[heap.id]
+    watch_cupy()
+    # Each heap gets its own copy of the code, since results may outlive a reset and need theirs.
+    # So too the copy is unloaded when the heap lets go of it, and not by numba-cuda.
+    code = ObjectCode.from_cubin(bytes(library.get_cubin().code))
+    module = context.create_module_image(
+        code, library._setup_functions, library._teardown_functions
+    )
+    module._finalizer.detach()
+    bound = heap.attach_library(int(module.handle), code)
+    module.setup()
+    loaded = _Loaded(module.get_function(library._entry_name), bound, context.device.id)
+    elsewhere = {key: other for key, other in known.items() if other.device != loaded.device}
+    library._memsys_loaded = {**elsewhere, heap.id: loaded}
+    return loaded
+
+
+def _prepare_args(self: Any, ty: Any, val: Any, stream: Any, retr: Any, kernelargs: Any) -> None:
+    if type(ty) is ResultsType:
+        # _get_cufunc has just loaded it.
+        kernelargs.extend(val._lend(self._codelibrary._memsys_loaded[_native.heap_id()].module))
+    else:
+        _stock_prepare_args(self, ty, val, stream, retr, kernelargs)
+
+
+def _async_done(stock: Original, self: Any) -> "asyncio.Future[Any]":
+    done = stock(self)
+
+    async def checked() -> Any:
+        stream = await done
+        _native.poll()
+        return stream
+
+    return asyncio.ensure_future(checked())
+
+
+def _reset(stock: Original, self: Any) -> None:
+    _print_unreported(_native.forget(int(self.handle)))
+    stock(self)

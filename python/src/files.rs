@@ -1,0 +1,83 @@
+//! The device code for numba-cuda's linker.
+
+use std::sync::LazyLock;
+
+use memsys::files::{HEADER, MALLOC_PTX, NRT_PTX};
+use pyo3::prelude::*;
+use regex_lite::Regex;
+use sha2::{Digest, Sha256};
+
+/// The `void NRT_name(NRT_MemInfo*)` functions that `memsys.cuh` has inline as `memsys::name`.
+const INLINED: [&str; 2] = ["incref", "decref"];
+
+const EACH: &str = include_str!("each.ptx");
+
+/// `memsys.cuh`.
+#[pyfunction]
+pub(crate) fn header() -> &'static str {
+    HEADER
+}
+
+/// `malloc.ptx`.
+#[pyfunction]
+pub(crate) fn malloc_ptx() -> &'static str {
+    MALLOC_PTX
+}
+
+/// `nrt.ptx` and the kernels that `Results` needs. With `inlined`, it leaves the names of the fast
+/// paths to [`inline_source`].
+#[pyfunction]
+pub(crate) fn nrt_ptx(inlined: bool) -> String {
+    let ptx = [NRT_PTX, &EACH.replace("EACH", "incref"), &EACH.replace("EACH", "decref")].concat();
+    if !inlined {
+        return ptx;
+    }
+    let names = Regex::new(&format!(r"\bNRT_({})\b", INLINED.join("|"))).expect("it is a pattern");
+    names.replace_all(&ptx, "NRT_${1}_called").into_owned()
+}
+
+/// CUDA C++ that defines the fast paths under their NRT names, for link-time inlining.
+#[pyfunction]
+pub(crate) fn inline_source() -> String {
+    let each = |line: fn(&str) -> String| INLINED.map(line).concat();
+    [
+        each(|name| format!("#define NRT_{name} NRT_{name}_called\n")),
+        HEADER.replace("#pragma once", ""),
+        each(|name| {
+            format!(
+                "#undef NRT_{name}\n\
+                 extern \"C\" __device__ void NRT_{name}(NRT_MemInfo* mi) {{ memsys::{name}(mi); }}\n"
+            )
+        }),
+    ]
+    .concat()
+}
+
+/// The `NRT_*` functions that the runtime defines.
+#[pyfunction]
+pub(crate) fn symbols() -> Vec<&'static str> {
+    let definition = Regex::new(r"\.visible \.func[^;{]*?\b(NRT_\w+)\(").expect("it is a pattern");
+    definition.captures_iter(NRT_PTX).filter_map(|found| Some(found.get(1)?.as_str())).collect()
+}
+
+/// Changes whenever the device code does, so that no cached cubin outlives its runtime.
+#[pyfunction]
+pub(crate) fn fingerprint() -> &'static str {
+    static DIGEST: LazyLock<String> = LazyLock::new(|| {
+        let parts = [env!("CARGO_PKG_VERSION"), NRT_PTX, MALLOC_PTX, EACH, &inline_source()];
+        format!("{:x}", Sha256::digest(parts.concat()))
+    });
+    &DIGEST
+}
+
+/// Which runtime a linked cubin holds, going by its symbols.
+#[pyfunction]
+pub(crate) fn linked_runtime(cubin: &[u8]) -> Option<&'static str> {
+    let has = |symbol: &[u8]| cubin.windows(symbol.len()).any(|bytes| bytes == symbol);
+    // Where both were linked, the stock runtime's functions win.
+    match (has(b"\0NRT_MemSys_set\0"), has(b"\0NRT_abi_version\0"), has(b"\0TheMSys\0")) {
+        (false, ..) => None,
+        (true, true, false) => Some("memsys"),
+        _ => Some("stock"),
+    }
+}
