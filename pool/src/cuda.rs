@@ -1,7 +1,10 @@
 //! The back end for CUDA device memory.
 
+use std::collections::BTreeMap;
+use std::ptr::null_mut;
+
 use bytemuck::{Pod, pod_read_unaligned as word};
-use memsys_driver::sys::CUresult;
+use memsys_driver::sys::{CUresult, CUstreamCaptureStatus};
 use memsys_driver::{AsContext, AsStream, Context, Event, HeapBuffer, Stream, VirtualRange, cu};
 use parking_lot::Mutex;
 
@@ -12,9 +15,11 @@ use crate::{Backend, Buffer, Error, Options, Pool, Result, View};
 const LEGACY: usize = 1;
 const PER_THREAD: usize = 2;
 
-/// Stream ids are serial numbers, or one of these bits with a driver's id or a special handle.
+/// Stream ids are serial numbers, or one of these bits with a driver's id, a special handle or a
+/// position in `Cuda::captures`.
 const BORROWED: u64 = 1 << 63;
 const SPECIAL: u64 = 1 << 62;
+const CAPTURED: u64 = 1 << 61;
 
 /// CUDA device memory, mapped piece by piece into one range of addresses.
 #[derive(Debug)]
@@ -24,6 +29,8 @@ pub struct Cuda {
     /// `None` on a device without virtual memory management, where each piece is a `cuMemAlloc`.
     range: Option<Mutex<VirtualRange>>,
     default_stream: Stream,
+    /// Numbers each pair of a capture and a borrowed stream's handle that has allocated.
+    captures: Mutex<BTreeMap<(u64, usize), u64>>,
 }
 
 impl Pool<Cuda> {
@@ -38,7 +45,8 @@ impl Pool<Cuda> {
         let largest_piece = total.next_multiple_of(granularity);
         let limits = Limits { total, largest_piece, granularity, alignment: 256 };
         let default_stream = Stream::default_of(&context);
-        Self::with_backend(Cuda { context, limits, range: None, default_stream }, options)
+        let captures = Mutex::default();
+        Self::with_backend(Cuda { context, limits, range: None, default_stream, captures }, options)
     }
 
     /// The context that the memory belongs to.
@@ -82,6 +90,27 @@ fn address(place: Place<u64>) -> u64 {
 }
 
 impl Cuda {
+    /// A destroyed stream's handle is given to later streams, but its id is not.
+    ///
+    /// A stream that is being captured counts as a new one. Asking for its id could end the
+    /// capture, and the graph may be launched on any stream, so it should get only idle memory.
+    fn borrowed_id(&self, stream: &Stream) -> Result<u64> {
+        const NONE: CUstreamCaptureStatus = CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
+        let (_current, raw) = (self.context.enter()?, stream.raw_stream());
+        let (mut status, mut id) = (NONE, 0);
+        let (graph, nodes, count) = (null_mut(), null_mut(), null_mut());
+        // SAFETY: the stream is valid, and each pointer is to a local or is optional.
+        unsafe { cu!(cuStreamGetCaptureInfo_v2(raw, &mut status, &mut id, graph, nodes, count)) }?;
+        if status != NONE {
+            let mut captures = self.captures.lock();
+            let next = captures.len() as u64;
+            return Ok(CAPTURED | *captures.entry((id, raw.addr())).or_insert(next));
+        }
+        // SAFETY: as above.
+        self.context.beside_capture(|| unsafe { cu!(cuStreamGetId(raw, &mut id)) })?;
+        Ok(BORROWED | id)
+    }
+
     /// Runs driver calls that order `stream`, unless a capture would take them into its graph.
     ///
     /// The per-thread stream is another on each thread, and a buffer can move between threads. The
@@ -165,13 +194,7 @@ unsafe impl Backend for Cuda {
             (Some(serial), _) => (serial, false),
             (None, 0 | LEGACY) => (SPECIAL | 62, false),
             (None, PER_THREAD) => (SPECIAL | 63, true),
-            (None, _) => {
-                // A destroyed stream's handle is given to later streams, but its id is not.
-                let (_current, mut id) = (self.context.enter()?, 0);
-                // SAFETY: the stream is valid and the pointer is to a local.
-                unsafe { cu!(cuStreamGetId(stream.raw_stream(), &mut id)) }?;
-                (BORROWED | id, true)
-            }
+            (None, _) => (self.borrowed_id(stream)?, true),
         };
         Ok(StreamKey { id, eager })
     }

@@ -137,6 +137,35 @@ fn a_graph_capture_is_left_intact() -> Result<()> {
     holds(&inside, 5)
 }
 
+fn a_borrowed_stream_can_allocate_in_a_capture() -> Result<()> {
+    let gpu = Gpu::new(true)?;
+    let (pool, stream) = (gpu.pool_of(0, 8)?, gpu.stream()?);
+    let result = pool.zeroed::<u32>(64, &stream)?;
+    let (_current, raw) = (gpu.context.enter()?, stream.raw_stream());
+    // SAFETY: the stream is valid.
+    unsafe { cu!(cuStreamBeginCapture_v2(raw, CU_STREAM_CAPTURE_MODE_GLOBAL)) }?;
+    let scratch = pool.zeroed::<u32>(WORDS, &stream)?;
+    gpu.add(scratch.as_view(), 5, false, &stream)?;
+    // SAFETY: both ranges are live, and the stream is valid.
+    unsafe { cu!(cuMemcpyDtoDAsync_v2(result.address(), scratch.address(), 256, raw)) }?;
+    drop(scratch);
+    let (mut graph, mut runnable) = (null_mut(), null_mut());
+    // SAFETY: the stream is capturing.
+    unsafe { cu!(cuStreamEndCapture(raw, &mut graph)) }?;
+    // The graph still uses the scratch buffer, so nothing else may get its memory.
+    let later: Vec<_> = std::iter::from_fn(|| pool.zeroed(WORDS / 4, &stream).ok()).collect();
+    assert!(later.len() >= 20);
+    // SAFETY: each call gets what the one before made, and the pool outlives the launch.
+    unsafe {
+        cu!(cuGraphInstantiateWithFlags(&mut runnable, graph, 0))?;
+        cu!(cuGraphLaunch(runnable, raw))?;
+        cu!(cuGraphExecDestroy(runnable))?;
+        cu!(cuGraphDestroy(graph))?;
+    }
+    holds(&result, 5)?;
+    later.iter().try_for_each(|buffer| holds(buffer, 0))
+}
+
 /// A program with the fault that `scene` names, or none.
 fn act(scene: &str) -> Result<()> {
     let gpu = Gpu::new(false)?;
@@ -207,6 +236,7 @@ fn main() -> Result<ExitCode> {
         a_stream_of_another_context_is_refused,
         a_full_device_is_an_error_and_trim_gives_memory_back,
         a_graph_capture_is_left_intact,
+        a_borrowed_stream_can_allocate_in_a_capture,
         the_sanitizer_catches_an_overrun_only_with_nvtx,
         the_sanitizer_catches_a_use_after_free,
         the_sanitizer_passes_a_correct_program,

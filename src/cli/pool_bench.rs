@@ -76,7 +76,7 @@ impl<'a> Table<'a> {
             eprintln!("{name}: left out, since the device has too little memory");
             return Ok(());
         }
-        eprintln!("{name}");
+        eprint!("{name}: ");
         let (workload, pool) = (Workload::new(shape, subject.most_live()), subject.pool(options)?);
         let memsys_ns =
             workload.time(|| subject.stream(), |on, size| Ok(pool.alloc::<u8>(size, on)?))?;
@@ -84,6 +84,8 @@ impl<'a> Table<'a> {
         drop(pool);
         let (peer, peak_bytes) = (subject.peer(), workload.peak_bytes());
         let peer_ns = compare.then(|| subject.time_peer(&workload.for_peer())).transpose()?;
+        let theirs = peer_ns.map(|time| format!(", {peer} {time:.0} ns")).unwrap_or_default();
+        eprintln!("{memsys_ns:.0} ns{theirs}");
         self.rows.push(Row { name, memsys_ns, peer, peer_ns, mapped_bytes, peak_bytes });
         Ok(())
     }
