@@ -88,9 +88,10 @@ atexit.register(lambda: _print_unreported(*_native.check_at_exit()))
 if TYPE_CHECKING:
     from . import cupy as cupy
     from . import numba as numba
+    from . import pool as pool
 else:
 
     def __getattr__(name: str) -> ModuleType:
-        if name in ("cupy", "numba"):
+        if name in ("cupy", "numba", "pool"):
             return importlib.import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

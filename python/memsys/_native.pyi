@@ -110,3 +110,46 @@ def inline_source() -> str: ...
 def symbols() -> list[str]: ...
 def fingerprint() -> str: ...
 def linked_runtime(cubin: bytes) -> Literal["memsys", "stock"] | None: ...
+
+@final
+class PoolStats:
+    alloc: int
+    free: int
+    live_bytes: int
+    peak_bytes: int
+
+@final
+class PoolReport:
+    mapped_bytes: int
+    free_bytes: int
+    live_bytes: int
+    live_buffers: int
+    peak_bytes: int | None
+    limit_bytes: int
+    largest_free_bytes: int
+
+@final
+class PoolBlock:
+    address: int
+
+@final
+class Pool:
+    @staticmethod
+    def allocate(size: int, device: int, may_wait: bool) -> PoolBlock: ...
+    @staticmethod
+    def allocate_on(size: int, device: int, handle: int, owner: object) -> PoolBlock: ...
+    @staticmethod
+    def configure(
+        initial_size: int | str | None,
+        max_size: int | str | None,
+        stats: bool | None,
+        nvtx: bool | None,
+    ) -> None: ...
+    @staticmethod
+    def stats() -> PoolStats: ...
+    @staticmethod
+    def report() -> PoolReport: ...
+    @staticmethod
+    def trim() -> int: ...
+    @staticmethod
+    def before_reset(device: int) -> None: ...

@@ -5,6 +5,7 @@
 //! | `heap`, `settings` | One heap per CUDA context, and what `configure` said of it |
 //! | `module`, `files` | Binding a loaded module; the device code to link it with |
 //! | `results`, `array`, `dlpack` | Arrays that kernels made, on the host |
+//! | `pool` | One host pool per GPU |
 //! | `report`, `error` | What Python gets back |
 //!
 //! The GIL is released around every wait for the device, since a stream's callback may need it.
@@ -17,6 +18,7 @@ mod error;
 mod files;
 mod heap;
 mod module;
+mod pool;
 mod report;
 mod results;
 mod settings;
@@ -32,6 +34,7 @@ mod _native {
         files::{fingerprint, header, inline_source, linked_runtime, malloc_ptx, nrt_ptx, symbols},
         heap::{Heap, check_at_exit, forget, heap, heap_id, poll},
         module::Module,
+        pool::{Pool, PoolBlock, PoolReport, PoolStats},
         report::{Report, SizeClass, Stats},
         results::Results,
         settings::{configure, flag},

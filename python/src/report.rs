@@ -30,6 +30,7 @@ macro_rules! record {
         }
     };
 }
+pub(crate) use record;
 
 record! {
     /// The counters. Bytes are those of whole blocks.

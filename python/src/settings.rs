@@ -86,7 +86,7 @@ pub(crate) fn configure(
     heap::all().iter().try_for_each(|heap| waiting(py, || heap.switch_stats(on)))
 }
 
-fn size(name: &str, value: Option<Bound<'_, PyAny>>) -> PyResult<Option<Size>> {
+pub(crate) fn size(name: &str, value: Option<Bound<'_, PyAny>>) -> PyResult<Option<Size>> {
     let Some(value) = value else { return Ok(None) };
     let is_number = !value.is_instance_of::<PyBool>() && value.extract::<f64>().is_ok();
     if !is_number && !value.is_instance_of::<PyString>() {
