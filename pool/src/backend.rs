@@ -81,6 +81,12 @@ pub unsafe trait Backend: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     fn address(&self, handle: Self::Handle) -> Option<u64>;
 
+    /// Runs `calls`, which describe this memory to a tool.
+    #[doc(hidden)]
+    fn describe(&self, calls: impl FnOnce()) {
+        calls();
+    }
+
     /// Fails for a stream that cannot reach this memory.
     #[doc(hidden)]
     fn identify(&self, stream: &Self::Stream) -> Result<StreamKey>;

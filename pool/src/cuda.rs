@@ -185,6 +185,12 @@ unsafe impl Backend for Cuda {
         Some(handle)
     }
 
+    /// compute-sanitizer looks for the memory in the current context.
+    fn describe(&self, calls: impl FnOnce()) {
+        let _current = self.context.enter();
+        calls();
+    }
+
     #[inline]
     fn identify(&self, stream: &Stream) -> Result<StreamKey> {
         if stream.context().id() != self.context.id() {

@@ -36,19 +36,46 @@ fn domain() -> Token {
     *DOMAIN.get_or_init(|| memsys_nvtx_domain())
 }
 
-/// The registered heaps, by first address, with their ends.
+/// The registered heaps, by first address.
 #[derive(Default)]
-pub(crate) struct Heaps(BTreeMap<u64, (u64, Token)>);
+pub(crate) struct Heaps(BTreeMap<u64, Heap>);
+
+struct Heap {
+    end: u64,
+    token: Token,
+    /// Whether one region covers all of it.
+    covered: bool,
+}
+
+impl Heap {
+    fn uncover(&mut self, start: u64) {
+        if std::mem::take(&mut self.covered) {
+            memsys_nvtx_remove_region(domain(), start as usize);
+        }
+    }
+}
 
 impl Heaps {
     pub fn add_heap(&mut self, Range { start, end }: Range<u64>) {
-        let heap = memsys_nvtx_add_heap(domain(), start as usize, (end - start) as usize);
-        self.0.insert(start, (end, heap));
+        let heap = self.0.entry(start).or_insert_with(|| {
+            let token = memsys_nvtx_add_heap(domain(), start as usize, (end - start) as usize);
+            Heap { end, token, covered: false }
+        });
+        heap.uncover(start);
+    }
+
+    /// Makes all of a heap without regions usable. Unregistering it would make none of it so.
+    pub fn cover_heap(&mut self, Range { start, end }: Range<u64>) {
+        if let Some(heap) = self.0.get_mut(&start) {
+            memsys_nvtx_add_region(domain(), heap.token, start as usize, (end - start) as usize);
+            heap.covered = true;
+        }
     }
 
     pub fn remove_heap(&mut self, piece: Range<u64>) {
-        if let Some((_, heap)) = self.0.remove(&piece.start) {
-            memsys_nvtx_remove_heap(domain(), heap);
+        if let Some(mut heap) = self.0.remove(&piece.start) {
+            heap.uncover(piece.start);
+            memsys_nvtx_remove_heap(domain(), heap.token);
         }
     }
 
@@ -65,8 +92,8 @@ impl Heaps {
     }
 
     fn parts(&self, buffer: Range<u64>) -> impl Iterator<Item = (Token, Range<u64>)> {
-        self.0.range(..buffer.end).rev().map_while(move |(&start, &(end, heap))| {
-            (end > buffer.start).then(|| (heap, start.max(buffer.start)..end.min(buffer.end)))
+        self.0.range(..buffer.end).rev().map_while(move |(&start, &Heap { end, token, .. })| {
+            (end > buffer.start).then(|| (token, start.max(buffer.start)..end.min(buffer.end)))
         })
     }
 }

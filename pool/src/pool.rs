@@ -160,12 +160,12 @@ impl<B: Backend> Pool<B> {
         });
     }
 
-    /// Withdraws every annotation, and makes no more.
+    /// Stops describing the pool. A tool then sees all of its memory as in use.
     pub fn disable_nvtx(&self) {
         let upstream = &self.0.upstream;
         self.0.frozen(|_, lanes| {
             buffers(lanes).for_each(|it| upstream.annotate(it, Heaps::remove_region));
-            upstream.pieces().into_iter().for_each(|it| upstream.annotate(it, Heaps::remove_heap));
+            upstream.pieces().into_iter().for_each(|it| upstream.annotate(it, Heaps::cover_heap));
             upstream.annotating.set(false);
         });
     }

@@ -128,7 +128,8 @@ impl<B: Backend> Upstream<B> {
     /// # Safety
     /// `piece` must be one of ours that no buffer holds and no queued work uses.
     pub unsafe fn release(&self, piece: Span<B::Handle>) -> Result<()> {
-        self.annotate(piece, Heaps::remove_heap);
+        // It may have been registered before annotations were switched off.
+        self.tell(piece, Heaps::remove_heap);
         // SAFETY: the caller's promise.
         unsafe { self.backend.release(piece.start, piece.len) }
             .inspect_err(|_| self.annotate(piece, Heaps::add_heap))?;
@@ -143,10 +144,15 @@ impl<B: Backend> Upstream<B> {
     /// Passes the addresses of `span` to `tell`, if annotations are on and it has any.
     #[inline]
     pub fn annotate(&self, span: Span<B::Handle>, tell: impl FnOnce(&mut Heaps, Range<u64>)) {
-        if self.annotating.is_on()
-            && let Some(start) = self.address(span.start)
-        {
-            tell(&mut self.heaps.lock(), start..start + span.len);
+        if self.annotating.is_on() {
+            self.tell(span, tell);
+        }
+    }
+
+    #[cold]
+    fn tell(&self, span: Span<B::Handle>, tell: impl FnOnce(&mut Heaps, Range<u64>)) {
+        if let Some(start) = self.address(span.start) {
+            self.backend.describe(|| tell(&mut self.heaps.lock(), start..start + span.len));
         }
     }
 }
@@ -155,7 +161,7 @@ impl<B: Backend> Drop for Upstream<B> {
     fn drop(&mut self) {
         for piece in self.pieces() {
             if self.maybe_busy.is_on() {
-                self.annotate(piece, Heaps::remove_heap);
+                self.tell(piece, Heaps::remove_heap);
             // SAFETY: every buffer and lane has gone, and each lane waited for its work.
             } else if let Err(error) = unsafe { self.release(piece) } {
                 log::debug!("the pool could not release {}: {error}", Bytes(piece.len));

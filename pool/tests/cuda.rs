@@ -182,6 +182,8 @@ fn act(scene: &str) -> Result<()> {
             gpu.add(long.as_view(), 2, false, &stream)?;
             holds(&long, 2)?;
             pool.disable_nvtx();
+            gpu.add(long.as_view(), 2, false, &stream)?;
+            holds(&pool.zeroed(100, &stream)?, 0)?;
             pool.enable_nvtx();
             gpu.add(long.as_view(), 2, true, &stream)?;
             drop(long);

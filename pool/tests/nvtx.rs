@@ -16,9 +16,12 @@ fn act(scene: &str) -> Result<()> {
     let (first, second) = (pool.alloc::<u8>(256, &stream)?, pool.alloc::<u32>(3, &stream)?);
     drop((first, pool.alloc::<u8>(0, &stream)?));
     if scene == "switch" {
-        pool.enable_nvtx();
-        pool.enable_nvtx();
-        pool.disable_nvtx();
+        for _ in 0..2 {
+            pool.enable_nvtx();
+            pool.enable_nvtx();
+            pool.disable_nvtx();
+            pool.disable_nvtx();
+        }
     }
     drop(second);
     Ok(pool.trim().map(drop)?)
@@ -58,7 +61,10 @@ fn tools_see_exact_regions_with_red_zones_between() -> Result<()> {
 
 fn switching_covers_live_buffers() -> Result<()> {
     let heap = format!("+heap 0 {PIECE}");
-    assert_eq!(calls("switch", "0")?, [&heap, "+region 256 12", "-region 256 0", "-heap 0 0"]);
+    // While annotations are off, one region keeps the whole piece usable.
+    let whole = format!("+region 0 {PIECE}");
+    let round = ["+region 256 12", "-region 256 0", &whole, "-region 0 0"];
+    assert_eq!(calls("switch", "0")?, [&[&*heap][..], &round, &round, &["-heap 0 0"]].concat());
     Ok(())
 }
 
