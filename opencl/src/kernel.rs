@@ -43,12 +43,7 @@ impl Program {
 
     /// The kernel called `name`.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let text = CString::new(name).map_err(|_| CL_INVALID_KERNEL_NAME);
-        match text.and_then(|name| create_kernel(self.0.raw, &name)) {
-            Err(CL_INVALID_KERNEL_NAME) => Err(Error::NoKernel(name.into())),
-            // SAFETY: creation gave us a reference.
-            raw => Kernel::wrap(unsafe { Owned::new(raw.of("clCreateKernel")?, release_kernel) }),
-        }
+        Kernel::create(self.0.raw, name)
     }
 }
 
@@ -128,8 +123,6 @@ pub struct Kernel {
     parameters: u32,
     /// The sub-buffers among the arguments. Setting an argument does not retain it.
     parts: Vec<Owned>,
-    /// The addresses last declared as indirect, by `clSetKernelExecInfo` name.
-    indirect: BTreeMap<u32, Vec<u64>>,
 }
 
 impl Kernel {
@@ -143,11 +136,20 @@ impl Kernel {
         Self::wrap(owned.of("clRetainKernel")?)
     }
 
+    fn create(program: *mut c_void, name: &str) -> Result<Self> {
+        let text = CString::new(name).map_err(|_| CL_INVALID_KERNEL_NAME);
+        match text.and_then(|name| create_kernel(program, &name)) {
+            Err(CL_INVALID_KERNEL_NAME) => Err(Error::NoKernel(name.into())),
+            // SAFETY: creation gave us a reference.
+            raw => Self::wrap(unsafe { Owned::new(raw.of("clCreateKernel")?, release_kernel) }),
+        }
+    }
+
     fn wrap(owned: Owned) -> Result<Self> {
         let query = |name| get_kernel_info(owned.raw, name).of("clGetKernelInfo");
         let context = query(CL_KERNEL_CONTEXT)?.to_ptr() as usize;
         let parameters = query(CL_KERNEL_NUM_ARGS)?.to_uint();
-        Ok(Self { owned, context, parameters, parts: Vec::new(), indirect: BTreeMap::new() })
+        Ok(Self { owned, context, parameters, parts: Vec::new() })
     }
 
     /// Its `cl_kernel`.
@@ -159,6 +161,8 @@ impl Kernel {
     ///
     /// # Safety
     /// `args` must match the kernel's parameters, and no other thread may be using the `cl_kernel`.
+    /// OpenCL cannot reliably withdraw an [`Arg::indirect`], so one that is set here must outlive
+    /// every later launch of this `cl_kernel`.
     pub unsafe fn set_args(&mut self, args: &[Arg<'_>]) -> Result<()> {
         let given = args.iter().filter(|arg| arg.is_parameter()).count() as u32;
         if given != self.parameters {
@@ -189,37 +193,42 @@ impl Kernel {
     }
 
     fn declare_indirect(&mut self, args: &[Arg<'_>]) -> Result<()> {
-        self.indirect.values_mut().for_each(Vec::clear);
+        // The starts of the pieces, by `clSetKernelExecInfo` name.
+        let mut lists = BTreeMap::<u32, Vec<u64>>::new();
         for arg in args {
-            if let Value::Memory { backend, place, indirect: true, .. } = arg.0 {
+            if let Value::Memory { backend, place, indirect: true, .. } = arg.0
                 // SAFETY: the kernel is live, and `set_args` has it to itself.
-                if let Some(name) = unsafe { backend.memory.allow_indirect(self.owned.raw) }? {
-                    let list = self.indirect.entry(name).or_default();
-                    list.extend(place.map(|place| place.handle.address));
-                }
+                && let Some(name) = unsafe { backend.memory.allow_indirect(self.owned.raw) }?
+                && let Some(place) = place
+            {
+                lists.entry(name).or_default().push(place.handle.address);
             }
         }
-        for (&name, list) in &mut self.indirect {
+        for (name, mut list) in lists {
             list.sort_unstable();
             list.dedup();
             let (size, at) = (size_of_val(&list[..]), list.as_ptr().cast());
             // SAFETY: the list has `size` bytes, and holds the starts of live pieces.
-            let declared = unsafe { set_kernel_exec_info(self.owned.raw, name, size, at) };
-            // An empty list withdraws the last launch's, on the runtimes that accept one.
-            if !list.is_empty() {
-                declared.of("clSetKernelExecInfo")?;
-            }
+            unsafe { set_kernel_exec_info(self.owned.raw, name, size, at) }
+                .of("clSetKernelExecInfo")?;
         }
-        self.indirect.retain(|_, list| !list.is_empty());
         Ok(())
+    }
+
+    /// The same function as a new `cl_kernel`.
+    fn twin(&self) -> Result<Self> {
+        let query = |name| get_kernel_info(self.raw(), name).of("clGetKernelInfo");
+        let program = query(CL_KERNEL_PROGRAM)?.to_ptr() as *mut c_void;
+        Self::create(program, &String::from(query(CL_KERNEL_FUNCTION_NAME)?))
     }
 
     /// Sets the arguments and enqueues the kernel over `global` work-items, in groups of `local`
     /// or of the driver's choosing. With no work-items nothing runs.
     ///
     /// # Safety
-    /// As for [`set_args`](Self::set_args). The kernel must be sound with them, and each buffer
-    /// must have been allocated on `queue` or passed to `use_on` with it.
+    /// `args` must match the kernel's parameters, and no other thread may be using the `cl_kernel`.
+    /// The kernel must be sound with them, and each buffer must have been allocated on `queue` or
+    /// passed to `use_on` with it.
     pub unsafe fn launch(
         &mut self,
         queue: &Queue,
@@ -231,14 +240,19 @@ impl Kernel {
         if !(1..=3).contains(&rank) || local.is_some_and(|local| local.len() != rank) {
             return Err(Error::BadGrid);
         }
-        // SAFETY: the caller's promise.
-        unsafe { self.set_args(args) }?;
+        // A kernel remembers its indirect memory, and NVIDIA's runtime crashes on the launch after
+        // that has been released. So such a launch gets a kernel of its own.
+        let has_indirect = !args.iter().all(Arg::is_parameter);
+        let mut twin = has_indirect.then(|| self.twin()).transpose()?;
+        let this = twin.as_mut().unwrap_or(self);
+        // SAFETY: the caller's promise, and a kernel with indirect arguments is launched only once.
+        unsafe { this.set_args(args) }?;
         if global.contains(&0) {
-            self.parts.clear();
+            this.parts.clear();
             return queue.barrier_after(None);
         }
         let local = local.map_or(null(), <[usize]>::as_ptr);
-        let (kernel, rank, global) = (self.raw(), rank as u32, global.as_ptr());
+        let (kernel, rank, global) = (this.raw(), rank as u32, global.as_ptr());
         // SAFETY: as above, and both lists have `rank` sizes.
         let event = unsafe {
             let enqueued = enqueue_nd_range_kernel(
@@ -254,7 +268,7 @@ impl Kernel {
             Event::of(queue, "clEnqueueNDRangeKernel", enqueued)
         };
         // The command has its own references, and ours would keep a trimmed piece alive.
-        self.parts.clear();
+        this.parts.clear();
         event
     }
 }
