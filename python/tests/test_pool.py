@@ -167,6 +167,7 @@ def numba_streams():
 
 def numba_reset():
     pool.use_in_numba()
+    from cuda.bindings import driver
     from numba import cuda
 
     survivor = cuda.to_device(np.arange(4))
@@ -175,6 +176,8 @@ def numba_reset():
     assert pool.report().mapped_bytes < 256 * MIB
     assert survivor.copy_to_host().tolist() == [0, 1, 2, 3]
     cuda.close()
+    # numba-cuda does not start the context again by itself.
+    driver.cuDevicePrimaryCtxRetain(0)
     assert cuda.to_device(np.arange(3)).copy_to_host().tolist() == [0, 1, 2]
     del survivor
     assert pool.report().live_bytes == 0
