@@ -117,6 +117,23 @@ impl Shared {
     /// Unbinds and drops modules. Their owners may have kept them, and must then get null rather
     /// than a heap that has gone.
     pub(super) fn unload(&self, modules: Vec<Loaded>) {
-        modules.into_iter().for_each(|module| drop(self.bind(&*module, Binding::zeroed())));
+        for module in modules {
+            // One that has been attached to another runtime since stays there.
+            if self.state_of(&*module).is_ok_and(|state| state == self.system.binding().state) {
+                drop(self.bind(&*module, Binding::zeroed()));
+            }
+        }
+    }
+
+    /// The MemSys that a module of this context is bound to.
+    fn state_of(&self, module: &(impl AsModule + ?Sized)) -> Result<u64> {
+        let (context, mut binding) = (self.own.context(), Binding::zeroed());
+        // SAFETY: the module is borrowed meanwhile, and `bind` has seen the variable's size.
+        unsafe {
+            let module = RawModule::from_raw(context, module.raw_module()?);
+            let (address, _) = context.beside_capture(|| module.global("NRT_binding"))?;
+            self.on(&self.own).read(address, bytemuck::bytes_of_mut(&mut binding))?;
+        }
+        Ok(binding.state)
     }
 }
