@@ -1,5 +1,6 @@
-"""Takes needless counting out of a kernel's LLVM IR."""
+"""Changes to a kernel's LLVM IR."""
 
+import re
 from typing import Any
 
 from llvmlite import ir
@@ -19,8 +20,23 @@ def fold_argument_meminfos(kernel: Any) -> None:
             isinstance(instruction, ir.InsertValue)
             and isinstance(instruction.value, ir.Argument)
             and list(instruction.indices) == [0]
-            and tuple(getattr(instruction.type, "elements", ())[:4]) == _ARRAY_START
+            and tuple(instruction.type.elements)[:4] == _ARRAY_START
         ):
             null = ir.Constant(_BYTES, None)
             instruction.replace_usage(instruction.value, null)
             instruction.value = null
+
+
+def linkable_with_nvrtc(text: str) -> str:
+    """Mends IR from `lineinfo=True`, which LLVM refuses to merge with NVRTC's as it stands."""
+    if '!"Debug Info Version"' not in text:
+        return text
+    lines, scope = [], None
+    for line in text.replace('i32 2, !"Debug Info', 'i32 1, !"Debug Info').split("\n"):
+        if line.startswith("define "):
+            scope = re.search(r"!dbg (!\d+)", line)
+        elif scope and re.match(r'\s*call void @"NRT_', line) and "!dbg" not in line:
+            # A call that is to be inlined must have a location.
+            line += f", !dbg !DILocation(line: 0, scope: {scope[1]})"
+        lines.append(line)
+    return "\n".join(lines)

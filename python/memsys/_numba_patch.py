@@ -68,7 +68,7 @@ def apply(build: tuple[str, bool]) -> None:
 
 def _refuse_compiled_code() -> None:
     """Refuses if code compiled so far could mix the two runtimes' objects, or miscount ours."""
-    if not cuda_target.target_context.is_initialized:
+    if cuda_target._targetctx is None:
         return
     allocates = re.compile(r"@\"?NRT_(Allocate|MemInfo_alloc|MemInfo_new)")
     models = cuda_target.target_context.data_model_manager
@@ -172,6 +172,8 @@ def _link_all(
         "add_file_guess_ext",
         lambda add, file, *args: _is_stock_runtime(file) or add(file, *args),
     )
+    if linker.lto:
+        self._llvm_strs = list(map(_numba_ir.linkable_with_nvrtc, self.llvm_strs))
     stock(self, linker, cc, ignore_nonlto)
     if linker.lto:
         linker.add_ltoir(_numba_link.fast_paths(linker.arch), "memsys.cu")
