@@ -26,7 +26,8 @@ const CAPTURED: u64 = 1 << 61;
 pub struct Cuda {
     context: Context,
     limits: Limits,
-    /// `None` on a device without virtual memory management, where each piece is a `cuMemAlloc`.
+    /// `None` on a device without virtual memory management and under compute-sanitizer. Each piece
+    /// is then a `cuMemAlloc`.
     range: Option<Mutex<VirtualRange>>,
     default_stream: Stream,
     /// Numbers each pair of a capture and a borrowed stream's handle that has allocated.

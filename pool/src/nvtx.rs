@@ -36,6 +36,13 @@ fn domain() -> Token {
     *DOMAIN.get_or_init(|| memsys_nvtx_domain())
 }
 
+/// Whether a tool may be told of a pool's memory and have to follow it. A profiler is left out
+/// unless annotations start on, so that it measures the pool as it usually is.
+pub(crate) fn tool_is_watching(starts_on: bool) -> bool {
+    let tool = std::env::var_os("NVTX_INJECTION64_PATH").unwrap_or_default();
+    !tool.is_empty() && (starts_on || tool.to_string_lossy().contains("sanitizer"))
+}
+
 /// The registered heaps, by first address.
 #[derive(Default)]
 pub(crate) struct Heaps(BTreeMap<u64, Heap>);

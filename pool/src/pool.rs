@@ -49,7 +49,7 @@ impl<B: Backend> Pool<B> {
         let pool = Self(Arc::new(Shared {
             central: Mutex::new(Central { idle: Fit::new(), lanes: Vec::new() }),
             buckets: std::array::from_fn(|_| Bucket(Mutex::default())),
-            upstream: Arc::new(Upstream::new(backend, limits, settings.limit)?),
+            upstream: Arc::new(Upstream::new(backend, limits, settings.limit, settings.nvtx)?),
         }));
         pool.0.upstream.counting.set(settings.stats);
         pool.0.upstream.annotating.set(settings.nvtx);

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use crate::backend::{Limits, Place};
 use crate::fit::Span;
-use crate::nvtx::Heaps;
+use crate::nvtx::{Heaps, tool_is_watching};
 use crate::{Backend, Result, Stats};
 
 /// The longest piece in a reserved range. Only whole pieces can be released, so this bounds the
@@ -52,11 +52,12 @@ pub(crate) struct Upstream<B: Backend> {
 }
 
 impl<B: Backend> Upstream<B> {
-    pub fn new(mut backend: B, limits: Limits, limit: u64) -> Result<Self> {
+    pub fn new(mut backend: B, limits: Limits, limit: u64, nvtx: bool) -> Result<Self> {
         // Live buffers pin their addresses, so the range needs room beyond the limit for memory
         // that is released between them to be mapped again in one stretch.
         let len = 4 * limit;
-        let range = backend.reserve(len)?;
+        // compute-sanitizer refuses a heap that is mapped into a reserved range.
+        let range = if tool_is_watching(nvtx) { None } else { backend.reserve(len)? };
         Ok(Self {
             backend,
             limits,

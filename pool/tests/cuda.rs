@@ -170,14 +170,17 @@ fn a_borrowed_stream_can_allocate_in_a_capture() -> Result<()> {
 fn act(scene: &str) -> Result<()> {
     let gpu = Gpu::new(false)?;
     let (pool, stream) = (gpu.pool(Options::new().max_size(64 << 20))?, gpu.stream()?);
+    if scene == "late_overrun" {
+        pool.enable_nvtx();
+    }
     let [first, _neighbour, freed] = [(); 3].map(|()| pool.zeroed::<u32>(64, &stream));
     let (first, freed) = (first?, freed?.address());
     match scene {
-        "overrun" => gpu.launch(first.address(), 65, 1, false, &stream)?,
+        "overrun" | "late_overrun" => gpu.launch(first.address(), 65, 1, false, &stream)?,
         "use_after_free" => gpu.launch(freed, 1, 1, false, &stream)?,
         _ => {
             gpu.add(first.as_view(), 1, false, &stream)?;
-            // This one crosses from the first piece to the second.
+            // This one needs a second piece.
             let long = pool.zeroed(3 * WORDS, &stream)?;
             gpu.add(long.as_view(), 2, false, &stream)?;
             holds(&long, 2)?;
@@ -214,6 +217,11 @@ fn the_sanitizer_catches_an_overrun_only_with_nvtx() -> Result<()> {
     Ok(())
 }
 
+fn the_sanitizer_follows_a_switch_at_run_time() -> Result<()> {
+    assert!(sanitizer_objects("late_overrun", "off")?);
+    Ok(())
+}
+
 fn the_sanitizer_catches_a_use_after_free() -> Result<()> {
     assert!(sanitizer_objects("use_after_free", "on")?);
     Ok(())
@@ -240,6 +248,7 @@ fn main() -> Result<ExitCode> {
         a_graph_capture_is_left_intact,
         a_borrowed_stream_can_allocate_in_a_capture,
         the_sanitizer_catches_an_overrun_only_with_nvtx,
+        the_sanitizer_follows_a_switch_at_run_time,
         the_sanitizer_catches_a_use_after_free,
         the_sanitizer_passes_a_correct_program,
     ]);

@@ -1,6 +1,10 @@
 //! The NVTX calls, as an injected tool receives them. NVTX looks for a tool once in a process, so
 //! each test runs a scene in a child.
 
+#[expect(dead_code, reason = "the scripted tests use the rest")]
+#[path = "support/fake.rs"]
+mod fake;
+
 use std::process::{Command, ExitCode};
 
 use anyhow::{Result, ensure};
@@ -10,7 +14,21 @@ use memsys_testkit::{Need, tests};
 const SCENE: &str = "MEMSYS_TEST_SCENE";
 const PIECE: usize = 1 << 20;
 
+/// Whether a pool that could grow within one range does.
+fn pieces_join() -> Result<bool> {
+    let fake = fake::Fake::new(true);
+    let stream = fake.device.lock().stream(false);
+    let pool = Pool::with_backend(fake, Options::new().max_size(64 << 20))?;
+    drop(pool.alloc::<u8>(PIECE, &stream)?);
+    drop(pool.alloc::<u8>(9 * PIECE, &stream)?);
+    Ok(pool.report().largest_free_bytes == pool.report().mapped_bytes)
+}
+
 fn act(scene: &str) -> Result<()> {
+    if let Some(layout) = scene.strip_prefix("layout_") {
+        ensure!(pieces_join()? == (layout == "joined"), "the pieces are not {layout}");
+        return Ok(());
+    }
     let pool = Pool::host(Options::new().initial_size(PIECE as u64))?;
     let stream = HostStream::new();
     let (first, second) = (pool.alloc::<u8>(256, &stream)?, pool.alloc::<u32>(3, &stream)?);
@@ -30,7 +48,7 @@ fn act(scene: &str) -> Result<()> {
 /// The calls of `scene`, with addresses counted from the first.
 fn calls(scene: &str, setting: &str) -> Result<Vec<String>> {
     let (folder, root) = (tempfile::tempdir()?, env!("CARGO_MANIFEST_DIR"));
-    let tool = folder.path().join("tool.so");
+    let tool = folder.path().join(format!("{scene}.so"));
     let flags = ["-shared", "-fPIC", "-Ithird_party", "tests/support/tool.c", "-o"];
     ensure!(Command::new("cc").current_dir(root).args(flags).arg(&tool).status()?.success());
     let output = Command::new(std::env::current_exe()?)
@@ -68,6 +86,13 @@ fn switching_covers_live_buffers() -> Result<()> {
     Ok(())
 }
 
+/// The tool's file is named after the scene.
+fn a_tool_that_follows_memory_gets_separate_pieces() -> Result<()> {
+    calls("layout_joined", "off")?;
+    calls("layout_apart", "on")?;
+    calls("layout_apart_for_a_sanitizer", "off").map(drop)
+}
+
 fn a_bad_setting_is_named() -> Result<()> {
     let error = calls("plain", "maybe").expect_err("that is no switch").to_string();
     ensure!(error.contains("MEMSYS_NVTX is \"maybe\""), "{error}");
@@ -83,6 +108,7 @@ fn main() -> Result<ExitCode> {
         off_by_default,
         tools_see_exact_regions_with_red_zones_between,
         switching_covers_live_buffers,
+        a_tool_that_follows_memory_gets_separate_pieces,
         a_bad_setting_is_named,
     ]))
 }
