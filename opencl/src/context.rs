@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use cl3::context::{create_context, release_context, retain_context};
 
+use crate::device::Quirk;
 use crate::error::Named;
 use crate::spare::Spares;
-use crate::{Device, Kind, Result};
+use crate::{Device, Kind, Result, turns};
 
 /// One reference to an OpenCL object.
 #[derive(Debug)]
@@ -34,6 +35,7 @@ impl Owned {
 
 impl Drop for Owned {
     fn drop(&mut self) {
+        let _turn = turns::take();
         // SAFETY: the reference is ours. OpenCL keeps the object while queued work needs it.
         let _ = unsafe { (self.release)(self.raw) };
     }
@@ -51,7 +53,7 @@ impl Context {
             create_context(&[device.raw()], null(), None, null_mut()).of("clCreateContext")?;
         // SAFETY: creation gave us a reference.
         let owned = unsafe { Owned::new(raw, release_context) };
-        Ok(Self(Arc::new((owned, device.clone(), Spares::default()))))
+        Ok(Self::wrap(owned, device.clone()))
     }
 
     /// # Safety
@@ -60,7 +62,14 @@ impl Context {
         device.require(Kind::Buffer)?;
         // SAFETY: the caller promises a context, and we give up the reference that we take.
         let owned = unsafe { retain_context(raw).map(|()| Owned::new(raw, release_context)) };
-        Ok(Self(Arc::new((owned.of("clRetainContext")?, device, Spares::default()))))
+        Ok(Self::wrap(owned.of("clRetainContext")?, device))
+    }
+
+    fn wrap(owned: Owned, device: Device) -> Self {
+        if device.quirk == Some(Quirk::NeedsTurns) {
+            turns::start();
+        }
+        Self(Arc::new((owned, device, Spares::default())))
     }
 
     /// Its `cl_context`.

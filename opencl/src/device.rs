@@ -26,10 +26,18 @@ pub struct Device {
     platform_name: String,
     /// The major and minor version that the platform implements.
     pub(crate) version: (u32, u32),
-    /// Whether this is Intel's CPU runtime, whose out-of-order queues need care.
-    pub(crate) is_intel_cpu: bool,
+    pub(crate) quirk: Option<Quirk>,
     /// The multiple of bytes at which a sub-buffer can start.
     pub(crate) base_alignment: u64,
+}
+
+/// A fault of a runtime that memsys works around.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quirk {
+    /// Intel's CPU runtime can hang on out-of-order queues: see `spare` and `Event`.
+    FragileOutOfOrder,
+    /// NVIDIA's can crash when threads share a buffer object: see `turns`.
+    NeedsTurns,
 }
 
 pub(crate) fn loader() -> Result<&'static OpenClRuntime> {
@@ -66,7 +74,11 @@ impl Device {
         let is_cpu = inner.dev_type().of(QUERY)? & CL_DEVICE_TYPE_CPU != 0;
         Ok(Self {
             name: inner.name().of(QUERY)?.trim().into(),
-            is_intel_cpu: is_cpu && platform_name.starts_with("Intel"),
+            quirk: match &platform_name {
+                name if name.starts_with("Intel") && is_cpu => Some(Quirk::FragileOutOfOrder),
+                name if name.starts_with("NVIDIA") => Some(Quirk::NeedsTurns),
+                _ => None,
+            },
             platform_name,
             version: number(1).zip(number(2)).unwrap_or((1, 2)),
             base_alignment: u64::from(inner.mem_base_addr_align().of(QUERY)? / 8)

@@ -5,17 +5,28 @@ use std::time::Duration;
 use cl3::event::*;
 
 use crate::context::Owned;
+use crate::device::Quirk;
 use crate::error::Named;
-use crate::{Queue, Result};
+use crate::{Queue, Result, turns};
 
 /// The end of one queued command.
 #[derive(Debug)]
 pub struct Event {
     owned: Owned,
-    /// Whether to wait outside the runtime. Intel's for CPUs can deadlock when several threads
-    /// block in it on out-of-order queues.
-    by_callback: bool,
+    way: Way,
 }
+
+/// How to wait for an event.
+#[derive(Debug)]
+enum Way {
+    InRuntime,
+    /// Intel's CPU runtime can deadlock when several threads block in it on out-of-order queues.
+    Callback,
+    /// See `turns`.
+    Polling(Queue),
+}
+
+const POLL_INTERVAL: Duration = Duration::from_micros(20);
 
 extern "C" fn signal(_: *mut c_void, _: i32, sender: *mut c_void) {
     // SAFETY: `wait_by_callback` leaked this box, and OpenCL calls back once.
@@ -32,9 +43,15 @@ impl Event {
     ) -> Result<Self> {
         // SAFETY: an enqueue gives its caller a reference to the event.
         let owned = unsafe { Owned::new(enqueued.of(call)?, release_event) };
-        let fragile = queue.is_out_of_order() && queue.context().device().is_intel_cpu;
-        // Unlike a wait, a callback does not start the command.
-        Ok(Self { owned, by_callback: fragile && queue.flush().is_ok() })
+        let way = match queue.context().device().quirk {
+            // Unlike a wait, a callback does not start the command.
+            Some(Quirk::FragileOutOfOrder) if queue.is_out_of_order() && queue.flush().is_ok() => {
+                Way::Callback
+            }
+            Some(Quirk::NeedsTurns) => Way::Polling(queue.clone()),
+            _ => Way::InRuntime,
+        };
+        Ok(Self { owned, way })
     }
 
     /// Its `cl_event`.
@@ -44,10 +61,20 @@ impl Event {
 
     /// Waits for the command.
     pub fn wait(&self) -> Result<()> {
-        if self.by_callback && self.wait_by_callback() {
-            return self.is_done().map(drop);
+        match &self.way {
+            Way::Callback if self.wait_by_callback() => self.is_done().map(drop),
+            Way::Polling(queue) => self.poll(queue),
+            _ => wait_for_events(&[self.raw()]).of("clWaitForEvents"),
         }
-        wait_for_events(&[self.raw()]).of("clWaitForEvents")
+    }
+
+    fn poll(&self, queue: &Queue) -> Result<()> {
+        // Unlike a wait, a query does not start the command.
+        queue.flush()?;
+        while !self.is_done()? {
+            std::thread::sleep(POLL_INTERVAL);
+        }
+        Ok(())
     }
 
     /// Returns whether it waited. The callback also comes if the command fails.
@@ -71,6 +98,7 @@ impl Event {
     }
 
     pub(crate) fn is_done(&self) -> Result<bool> {
+        let _turn = turns::take();
         let status = get_event_info(self.raw(), CL_EVENT_COMMAND_EXECUTION_STATUS);
         let status = status.of("clGetEventInfo")?.to_int();
         // A negative status is an error, after which earlier commands may still be running.

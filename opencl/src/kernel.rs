@@ -15,7 +15,7 @@ use memsys_pool::backend::Place;
 use crate::context::Owned;
 use crate::error::Named;
 use crate::memory::{Memory, Piece};
-use crate::{Context, DeviceQueue, Error, Event, OpenCl, Queue, Result};
+use crate::{Context, DeviceQueue, Error, Event, OpenCl, Queue, Result, turns};
 
 /// A built OpenCL program.
 #[derive(Debug)]
@@ -137,6 +137,7 @@ impl Kernel {
     }
 
     fn create(program: *mut c_void, name: &str) -> Result<Self> {
+        let _turn = turns::take();
         let text = CString::new(name).map_err(|_| CL_INVALID_KERNEL_NAME);
         match text.and_then(|name| create_kernel(program, &name)) {
             Err(CL_INVALID_KERNEL_NAME) => Err(Error::NoKernel(name.into())),
@@ -171,6 +172,7 @@ impl Kernel {
         args.iter()
             .enumerate()
             .try_for_each(|(position, arg)| arg.check(position, self.context))?;
+        let _turn = turns::take();
         self.parts.clear();
         let kernel = self.raw();
         for (index, arg) in (0..).zip(args.iter().filter(|arg| arg.is_parameter())) {
@@ -236,12 +238,13 @@ impl Kernel {
         local: Option<&[usize]>,
         args: &[Arg<'_>],
     ) -> Result<Event> {
+        let _turn = turns::take();
         let rank = global.len();
         if !(1..=3).contains(&rank) || local.is_some_and(|local| local.len() != rank) {
             return Err(Error::BadGrid);
         }
-        // A kernel remembers its indirect memory, and NVIDIA's runtime crashes on the launch after
-        // that has been released. So such a launch gets a kernel of its own.
+        // A kernel remembers its indirect memory, which may be released before the next launch, and
+        // not every runtime can be told to forget it. So such a launch gets a kernel of its own.
         let has_indirect = !args.iter().all(Arg::is_parameter);
         let mut twin = has_indirect.then(|| self.twin()).transpose()?;
         let this = twin.as_mut().unwrap_or(self);

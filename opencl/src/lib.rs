@@ -23,6 +23,7 @@ mod memory;
 mod queue;
 mod spare;
 mod transfer;
+mod turns;
 
 pub use backend::{OpenCl, address, kind_of, pool, pool_with};
 pub use choice::{Choice, Kind, Reason};

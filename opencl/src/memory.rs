@@ -14,7 +14,7 @@ use crate::context::Owned;
 use crate::device::loader;
 use crate::error::Named;
 use crate::transfer::{self, sub_buffer};
-use crate::{Context, Device, Error, Event, Kind, Queue, Result};
+use crate::{Context, Device, Error, Event, Kind, Queue, Result, turns};
 
 /// The most that every runtime accepts for SVM and USM: that of OpenCL C's largest type.
 pub(crate) const POINTER_ALIGNMENT: u32 = 128;
@@ -146,6 +146,7 @@ impl Memory {
     /// `piece` must come from `allocate`, and no queued work may use it: unlike a buffer, SVM and
     /// USM go at once.
     pub unsafe fn free(&self, context: &Context, piece: Place<Piece>) -> Result<()> {
+        let _turn = turns::take();
         // SAFETY: the caller's promise.
         unsafe {
             match self {
@@ -246,7 +247,9 @@ unsafe fn back(object: Raw, queue: &Queue) -> Result<()> {
     let flags = CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
     // SAFETY: the caller's promise, and the list has one object.
     unsafe {
+        let turn = turns::take();
         let enqueued = enqueue_migrate_mem_object(queue.raw(), 1, &object, flags, 0, null());
+        drop(turn);
         Event::of(queue, "clEnqueueMigrateMemObjects", enqueued)?.wait()
     }
 }

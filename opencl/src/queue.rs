@@ -5,10 +5,10 @@ use std::sync::Arc;
 use cl3::command_queue::*;
 
 use crate::context::Owned;
-use crate::device::loader;
+use crate::device::{Quirk, loader};
 use crate::error::Named;
 use crate::spare::Spare;
-use crate::{Context, Device, Error, Event, Result};
+use crate::{Context, Device, Error, Event, Result, turns};
 
 const OUT_OF_ORDER: u64 = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 
@@ -82,6 +82,7 @@ fn check(device: &str, wanted: u64, supported: u64, limit: &'static str) -> Resu
 }
 
 fn create(context: &Context, bits: u64, size: Option<u64>) -> Result<Owned> {
+    let _turn = turns::take();
     let mut properties = vec![CL_QUEUE_PROPERTIES.into(), bits];
     properties.extend(size.map(|size| [CL_QUEUE_SIZE.into(), size]).into_iter().flatten());
     properties.push(0);
@@ -136,7 +137,7 @@ impl Queue {
         let device = context.device();
         let supported = device.inner.queue_on_host_properties().of("clGetDeviceInfo")?;
         check(device.name(), bits, supported, "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES")?;
-        let raw = match out_of_order && device.is_intel_cpu {
+        let raw = match out_of_order && device.quirk == Some(Quirk::FragileOutOfOrder) {
             true => Held::Lent(context.spares().take(bits, || create(context, bits, None))?),
             false => Held::Owned(create(context, bits, None)?),
         };
@@ -194,6 +195,7 @@ impl Queue {
 
     /// Makes later commands wait for `event` or, without one, for those queued so far.
     pub(crate) fn barrier_after(&self, event: Option<&Event>) -> Result<Event> {
+        let _turn = turns::take();
         let event = event.map(Event::raw);
         let (count, list) = event.as_ref().map_or((0, null()), |event| (1, event));
         // SAFETY: this is a host queue, and the list has `count` live events.
@@ -205,6 +207,7 @@ impl Queue {
 
     /// Starts the queued commands. Another queue may wait only for one that has been started.
     pub(crate) fn flush(&self) -> Result<()> {
+        let _turn = turns::take();
         flush(self.raw()).of("clFlush")
     }
 }

@@ -11,7 +11,7 @@ use memsys_pool::backend::{Place, Transfer};
 use crate::context::Owned;
 use crate::error::Named;
 use crate::memory::{In, Piece, Raw, Usm, object, pointer};
-use crate::{Event, Queue, Result};
+use crate::{Event, Queue, Result, turns};
 
 /// A transfer on USM if that is given, and otherwise on SVM.
 ///
@@ -23,6 +23,7 @@ pub(crate) unsafe fn pointers(
     transfer: Transfer<'_, Piece>,
     on: &Queue,
 ) -> Result<Event> {
+    let _turn = turns::take();
     let (queue, mut event) = (on.raw(), null_mut());
     let (to, from, len, pattern): (Raw, In, usize, Option<usize>) = match transfer {
         Transfer::Write { from, to } => (pointer(to), from.as_ptr().cast(), from.len(), None),
@@ -92,6 +93,7 @@ pub(crate) unsafe fn objects(
 ) -> Result<Event> {
     use enqueue::{enqueue_copy_buffer as copy, enqueue_fill_buffer as fill};
     use enqueue::{enqueue_read_buffer as read, enqueue_write_buffer as write};
+    let _turn = turns::take();
     let (queue, mut parts) = (on.raw(), Vec::new());
     // The object that has `len` bytes at `start`, and their offset in it.
     let mut open = |start: Place<Piece>, len: usize| -> Result<(Raw, usize)> {
