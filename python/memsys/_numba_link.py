@@ -38,7 +38,6 @@ def fast_paths(arch: str) -> bytes:
     return bytes(Program(_native.inline_source(), "c++", options=options).compile("ltoir").code)
 
 
-@functools.cache
 def assembled(name: str, ptx: str, arch: str, registers: int) -> Any:
     """A relocatable cubin. Assembling takes far longer than the rest of a link."""
     text = ptx.encode()
@@ -58,6 +57,7 @@ def assembled(name: str, ptx: str, arch: str, registers: int) -> Any:
     return ObjectCode.from_cubin(bytes(cubin), name=name)
 
 
+@functools.cache
 def runtime(arch: str, registers: int, *, inlined: bool, replace_malloc: bool) -> list[Any]:
     """Everything but `fast_paths`."""
     files = {"nrt.ptx": _native.nrt_ptx(inlined)}

@@ -201,8 +201,10 @@ class _Cubins(dict[Any, Any]):
 
 
 def _reduce_states(stock: Original, self: Any) -> dict[str, Any]:
-    state = stock(self)
-    return {**state, "cubin_cache": _Cubins(state["cubin_cache"])} if state["nrt"] else {**state}
+    state: dict[str, Any] = stock(self)
+    if state["nrt"]:
+        state["cubin_cache"] = _Cubins(state["cubin_cache"])
+    return state
 
 
 # Loading and launching

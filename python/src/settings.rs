@@ -99,11 +99,12 @@ pub(crate) fn size(name: &str, value: Option<Bound<'_, PyAny>>) -> PyResult<Opti
 }
 
 fn seconds(seconds: f64) -> PyResult<Duration> {
-    Duration::try_from_secs_f64(seconds).map_err(|_| {
-        PyValueError::new_err(format!(
-            "growth_timeout is {seconds}, which is not a time in seconds"
-        ))
-    })
+    if seconds > 0.0 && seconds <= 3600.0 {
+        return Ok(Duration::from_secs_f64(seconds));
+    }
+    Err(PyValueError::new_err(format!(
+        "growth_timeout is {seconds}, and must be more than 0 and at most 3600 seconds"
+    )))
 }
 
 /// Whether the switch in the environment variable `name` is on.

@@ -1,6 +1,7 @@
 """CUDA C++ through CuPy."""
 
 import pickle
+import re
 import runpy
 from pathlib import Path
 
@@ -96,3 +97,12 @@ def test_errors_name_their_cause(through):
 def test_the_example(capsys):
     runpy.run_path(str(Path(__file__).parents[1] / "examples/cupy_kernel.py"))
     assert "360 = 2 x 2 x 2 x 3 x 3 x 5\n1001 = 7 x 11 x 13\n" in capsys.readouterr().out
+
+
+def test_the_manual(python):
+    manual = (Path(__file__).parents[2] / "docs/python.md").read_text()
+    samples = [
+        code for code in re.findall(r"```python\n(.*?)```", manual, re.S) if "pytest" not in code
+    ]
+    printed = python("-c", "\n".join([*samples, "print(out.sum())"])).out
+    assert printed.splitlines() == ["[ 0.  1.  2. ... 73. 74. 75.]", "[ 1  2  4  7 14 28]", "256"]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cuda.bindings import driver
 from numba import cuda
 
 import memsys
@@ -155,6 +156,8 @@ def survive_a_close():
     cuda.close()
     with pytest.raises(memsys.Error, match="destroyed or reset"):
         row.copy_to_host()
+    # numba-cuda does not start the context again by itself.
+    driver.cuDevicePrimaryCtxRetain(0)
     run_triangle(kernel)
     assert memsys.stats().alloc == THREADS
 
