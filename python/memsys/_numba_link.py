@@ -2,8 +2,12 @@
 
 import functools
 import re
+import subprocess
+import tempfile
+from pathlib import Path
 from typing import Any
 
+from cuda import pathfinder
 from cuda.bindings import nvjitlink
 from cuda.core import ObjectCode, Program, ProgramOptions
 
@@ -45,8 +49,7 @@ def assembled(name: str, ptx: str, arch: str, registers: int) -> Any:
     try:
         link = nvjitlink.create(len(options), options)
     except (RuntimeError, nvjitlink.nvJitLinkError):
-        # An older nvJitLink cannot make one, and then every link assembles the text.
-        return ObjectCode.from_ptx(text, name=name)
+        return ObjectCode.from_cubin(_run_ptxas(text, options[1:]), name=name)
     try:
         nvjitlink.add_data(link, nvjitlink.InputType.PTX, text, len(text), name)
         nvjitlink.complete(link)
@@ -55,6 +58,21 @@ def assembled(name: str, ptx: str, arch: str, registers: int) -> Any:
     finally:
         nvjitlink.destroy(link)
     return ObjectCode.from_cubin(bytes(cubin), name=name)
+
+
+def _run_ptxas(text: bytes, options: list[str]) -> bytes:
+    """CUDA 12's nvJitLink cannot make a relocatable cubin, and its wheels have ptxas."""
+    ptxas = pathfinder.find_nvidia_binary_utility("ptxas")
+    if ptxas is None:
+        raise _native.Error("memsys needs nvJitLink 13, or CUDA 12's ptxas; set CUDA_HOME")
+    with tempfile.TemporaryDirectory() as folder:
+        source, cubin = Path(folder, "runtime.ptx"), Path(folder, "runtime.cubin")
+        source.write_bytes(text)
+        command = [ptxas, "--compile-only", *options, source, "-o", cubin]
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode != 0:
+            raise _native.Error(f"{ptxas} could not assemble the runtime:\n{done.stderr}")
+        return cubin.read_bytes()
 
 
 @functools.cache
