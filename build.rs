@@ -8,7 +8,7 @@ mod ptx;
 
 fn main() -> anyhow::Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut folder = root.join("ptx");
+    let (mut folder, mut include) = (root.join("ptx"), root.join("include"));
     println!("cargo::rerun-if-changed=ptx");
     // A packaged crate has only ptx/.
     if root.join("kernels").exists() {
@@ -18,8 +18,10 @@ fn main() -> anyhow::Result<()> {
         {
             folder = PathBuf::from(env::var("OUT_DIR")?);
             ptx::compile(root, &folder.join("device"), &folder)?;
+            include.clone_from(&folder);
         }
     }
     println!("cargo::rustc-env=MEMSYS_PTX={}", folder.display());
+    println!("cargo::rustc-env=MEMSYS_INCLUDE={}", include.display());
     Ok(())
 }

@@ -8,6 +8,9 @@ use anyhow::{Context, Result, ensure};
 use regex_lite::{Captures, Regex};
 use sha2::{Digest, Sha256};
 
+#[path = "header.rs"]
+mod header;
+
 /// Each PTX file, with the package and the feature that it is built from.
 pub const FILES: [(&str, &str, &str); 4] = [
     ("nrt.ptx", "memsys-kernels", "nrt"),
@@ -17,11 +20,13 @@ pub const FILES: [(&str, &str, &str); 4] = [
 ];
 
 /// What the PTX depends on, from the root. This file holds the flags.
-pub const SOURCES: [&str; 3] = ["kernels/src", "workloads/src", "build/ptx.rs"];
+pub const SOURCES: [&str; 3] = ["kernels/src", "workloads/src", "build"];
 
 pub const TARGET: &str = "nvptx64-nvidia-cuda";
 
+/// Jump threading would copy a warp's collectives into both arms of a branch, where they are slow.
 const RUSTFLAGS: &str = "-Ctarget-cpu=sm_75 -Ctarget-feature=+ptx70 \
+    -Cllvm-args=-jump-threading-threshold=0 \
     -Csymbol-mangling-version=v0 -Zmerge-functions=disabled";
 
 const PROFILE: [&str; 4] = ["lto='fat'", "codegen-units=1", "panic='abort'", "opt-level=3"];
@@ -32,7 +37,11 @@ pub fn stamp(root: &Path) -> Result<String> {
     for source in SOURCES {
         for entry in walkdir::WalkDir::new(root.join(source)).sort_by_file_name() {
             let entry = entry?;
-            if entry.path().extension().is_some_and(|extension| extension == "rs") {
+            if entry
+                .path()
+                .extension()
+                .is_some_and(|extension| extension == "rs" || extension == "cuh")
+            {
                 hash.update(entry.file_name().as_encoded_bytes());
                 hash.update(fs::read_to_string(entry.path())?.replace("\r\n", "\n"));
             }
@@ -59,7 +68,7 @@ pub fn cargo(root: &Path, scratch: &Path, subcommand: &str) -> Command {
     cargo
 }
 
-/// Writes all of [`FILES`] to `out`.
+/// Writes all of [`FILES`], and `memsys.cuh`, to `out`.
 pub fn compile(root: &Path, scratch: &Path, out: &Path) -> Result<()> {
     for (file, package, feature) in FILES {
         let raw: PathBuf = scratch.join(file);
@@ -73,9 +82,24 @@ pub fn compile(root: &Path, scratch: &Path, out: &Path) -> Result<()> {
             "cannot compile {file}. The device code differs from what ptx/ was built from, and \
              compiling it needs the source of `core`: run `rustup component add rust-src`"
         );
-        fs::write(out.join(file), tidy(&fs::read_to_string(&raw)?))?;
+        let ptx = tidy(&fs::read_to_string(&raw)?);
+        fs::write(out.join(file), if file == "nrt.ptx" { cap_registers(&ptx) } else { ptx })?;
     }
-    Ok(())
+    let template = fs::read_to_string(root.join("build/memsys.cuh"))?;
+    let header = header::complete(&template, &fs::read_to_string(out.join("nrt.ptx"))?)?;
+    Ok(fs::write(out.join("memsys.cuh"), header)?)
+}
+
+/// Holds each function to 32 registers, with which an SM is full. Left alone, ptxas spends over
+/// 200 on the slow paths, and every kernel that links them would need as many.
+///
+/// Only PTX 8.8 can say this of a function. The host's linker says it with an option instead, so
+/// that it works with older drivers too. The kernel that calls destructors is exempt from that.
+fn cap_registers(ptx: &str) -> String {
+    let bodies = Regex::new(r"(?m)^((?:\.visible )?\.func[^;{]*\n)\{").expect("it is valid");
+    let ptx = bodies.replace_all(ptx, "${1}.local_maxnreg 32\n{");
+    let exempt = "NRT_MemInfo_release_param_0\n)\n";
+    ptx.replace(exempt, &format!("{exempt}.maxnreg 255\n")).replace(".version 7.0", ".version 8.8")
 }
 
 /// Makes the text the same on every machine, and easier to read. rustc's names hold hashes that

@@ -48,13 +48,13 @@ pub mod files {
     /// `memsys.ptx`: the control kernels, which are a module of their own.
     pub const CONTROL_PTX: &str = include_str!(concat!(env!("MEMSYS_PTX"), "/memsys.ptx"));
     /// `memsys.cuh`: the declarations for CUDA C++.
-    pub const HEADER: &str = include_str!("../include/memsys.cuh");
+    pub const HEADER: &str = include_str!(concat!(env!("MEMSYS_INCLUDE"), "/memsys.cuh"));
 }
 
 /// What the CLI and the tests need beyond the API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use memsys_host::{CpuRuntime, compile, nvrtc_version};
+    pub use memsys_host::{CpuRuntime, compile, nvrtc_version, portable};
 
     pub const WORKLOADS_PTX: &str = include_str!(concat!(env!("MEMSYS_PTX"), "/workloads.ptx"));
 }

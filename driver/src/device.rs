@@ -57,6 +57,12 @@ fn start() -> Result<Version> {
     }
 }
 
+/// Whether compute-sanitizer runs this process. It names its own NVTX library in the environment.
+pub fn under_sanitizer() -> bool {
+    let tool = std::env::var_os("NVTX_INJECTION64_PATH").unwrap_or_default();
+    tool.to_string_lossy().contains("sanitizer")
+}
+
 /// One GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Device(pub(crate) sys::CUdevice);

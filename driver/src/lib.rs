@@ -16,7 +16,7 @@ mod stream;
 pub use context::{AsContext, Context, Current};
 pub use cudarc::driver::sys;
 pub use cudarc::nvrtc::sys as nvrtc_sys;
-pub use device::{Device, Version, driver_version};
+pub use device::{Device, Version, driver_version, under_sanitizer};
 pub use error::{Error, Result, check};
 pub use memory::{DeviceMemory, HeapBuffer, PinnedMemory};
 pub use module::{Arg, AsModule, Function, Grid, RawModule};

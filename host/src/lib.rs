@@ -21,7 +21,7 @@ mod storage;
 mod system;
 
 pub use cpu::CpuRuntime;
-pub use cuda::{Adopted, Artifacts, Linker, Module, Runtime, compile, nvrtc_version};
+pub use cuda::{Adopted, Artifacts, Linker, Module, Runtime, compile, nvrtc_version, portable};
 pub use error::{Cause, Error, Fault, FaultKind, OutOfMemory, Result};
 pub use options::Options;
 pub use report::{ClassUse, Counter, HeapKind, Leak, Leaks, Report, Stats};

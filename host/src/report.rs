@@ -76,7 +76,8 @@ impl fmt::Display for Stats {
 pub enum HeapKind {
     /// It grows on demand.
     Growing,
-    /// It was asked to have one size, or its limit is too small to grow toward.
+    /// It was asked to have one size, its limit is too small to grow toward, or compute-sanitizer
+    /// is running.
     Fixed,
     /// It has one size because the device has no virtual memory management.
     FixedWithoutVirtualMemory,

@@ -33,6 +33,11 @@ impl Storage {
             Shape::Fixed(bytes) => return Self::fixed(machine, bytes, HeapKind::Fixed),
             Shape::Buffer(buffer) => return Self::inside(buffer, HeapKind::Buffer),
         };
+        // The tool knows only the memory that a kernel had at its launch.
+        if memsys_driver::under_sanitizer() {
+            log::warn!("under compute-sanitizer the heap is fixed, at {}", Bytes(if_fixed));
+            return Self::fixed(machine, if_fixed, HeapKind::Fixed);
+        }
         let Some(granule) = machine.granule()?.filter(|&granule| SEGMENT.is_multiple_of(granule))
         else {
             log::warn!("no virtual memory management: the heap is fixed at {}", Bytes(if_fixed));

@@ -46,7 +46,6 @@ impl System {
             mailbox: post.device_address,
             pages: storage.plan.pages,
             limit: storage.plan.limit,
-            checked: settings.checked.into(),
             patience: settings.timeout.as_nanos() as u64,
             reserved: Zeroable::zeroed(),
         };

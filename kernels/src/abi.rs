@@ -5,9 +5,11 @@
 
 #![allow(non_snake_case, missing_docs, clippy::missing_safety_doc)]
 
+use crate::heap::{Left, Progress};
 use crate::layout::MemInfo;
+use crate::stats::Kind;
 #[cfg(any(not(target_arch = "nvptx64"), feature = "nrt"))]
-use crate::{heap, meminfo::Object, stats::Kind};
+use crate::{heap, meminfo::Object, stages};
 
 type Data = *mut u8;
 type Info = *mut MemInfo;
@@ -34,7 +36,7 @@ macro_rules! abi {
 
 abi! {
     fn NRT_Allocate(size: u64) -> Data {
-        heap::allocate(size, Kind::Raw) as Data
+        stages::allocate(size, Kind::Raw) as Data
     }
 
     fn NRT_Allocate_External(size: u64) -> Data {
@@ -42,7 +44,7 @@ abi! {
     }
 
     fn NRT_Free(block: Data) {
-        heap::free(block as u64, Kind::Raw)
+        stages::free(block as u64, Kind::Raw)
     }
 
     fn NRT_MemInfo_init(info: Info, data: Data, size: u64, dtor: u64, dtor_info: u64) {
@@ -117,12 +119,11 @@ abi! {
 
     fn NRT_decref(info: Info) {
         if !info.is_null() && Object(info).decref() {
-            NRT_decref_finish(info)
+            let left = NRT_stage_destroy(info);
+            if left != Left::Nothing {
+                NRT_stage_destroy_last(info, left)
+            }
         }
-    }
-
-    fn NRT_decref_finish(info: Info) {
-        Object(info).finish()
     }
 
     fn NRT_MemInfo_call_dtor(info: Info) {
@@ -137,5 +138,35 @@ abi! {
 
     fn NRT_dealloc(info: Info) {
         NRT_MemInfo_destroy(info)
+    }
+
+    // The stages, which only `stages`, `NRT_decref` and their twins in `memsys.cuh` call.
+
+    fn NRT_stage_allocate(size: u64, kind: Kind) -> Progress {
+        heap::try_allocate(size, kind)
+    }
+
+    fn NRT_stage_allocate_again(size: u64, kind: Kind, progress: Progress) -> Progress {
+        heap::retry_allocate(size, kind, progress)
+    }
+
+    fn NRT_stage_allocate_last(size: u64, kind: Kind, progress: Progress) -> u64 {
+        heap::finish_allocate(size, kind, progress)
+    }
+
+    fn NRT_stage_free(block: u64, kind: Kind) -> Left {
+        heap::try_free(block, kind)
+    }
+
+    fn NRT_stage_free_last(block: u64, kind: Kind, left: Left) {
+        heap::finish_free(block, kind, left)
+    }
+
+    fn NRT_stage_destroy(info: Info) -> Left {
+        Object(info).try_finish()
+    }
+
+    fn NRT_stage_destroy_last(info: Info, left: Left) {
+        Object(info).finish(left)
     }
 }

@@ -2,7 +2,7 @@
 
 use core::alloc::{GlobalAlloc, Layout};
 
-use crate::abi::{NRT_Allocate, NRT_Free};
+use crate::stages::{self, Kind};
 
 /// What every block is aligned to.
 const ALIGN: usize = 16;
@@ -27,7 +27,7 @@ unsafe impl GlobalAlloc for Allocator {
         let extra = if layout.align() > ALIGN { layout.align() } else { 0 };
         // SAFETY: a layout's size and alignment cannot overflow, and see above.
         unsafe {
-            let block = NRT_Allocate((layout.size() + extra) as u64);
+            let block = stages::allocate((layout.size() + extra) as u64, Kind::Raw) as *mut u8;
             if extra == 0 || block.is_null() {
                 return block;
             }
@@ -42,7 +42,8 @@ unsafe impl GlobalAlloc for Allocator {
         // SAFETY: `alloc` made the pointer for this layout.
         unsafe {
             let aligned = layout.align() > ALIGN;
-            NRT_Free(if aligned { pointer.cast::<*mut u8>().sub(1).read() } else { pointer });
+            let block = if aligned { pointer.cast::<*mut u8>().sub(1).read() } else { pointer };
+            stages::free(block as u64, Kind::Raw);
         }
     }
 }

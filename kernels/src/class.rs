@@ -1,6 +1,7 @@
 //! Size classes: steps of 16 bytes up to 128, then four to each doubling.
 
 use crate::layout::PAGE;
+use crate::sys;
 
 /// The size of the blocks that a page is cut into.
 ///
@@ -17,7 +18,7 @@ impl Class {
     #[inline(always)]
     pub fn of(size: u32) -> Self {
         let last = size.saturating_sub(1) | 15;
-        let shift = last.ilog2() - 2;
+        let shift = sys::highest(last) - 2;
         let class = 4 * shift + (last >> shift) - 11;
         Self(if size > PAGE as u32 / 2 { Self::COUNT - 1 } else { class })
     }
@@ -39,7 +40,7 @@ impl Class {
     /// The block that starts `offset` bytes into a page: `offset / size`, with no division.
     #[inline(always)]
     pub(crate) fn slot_at(self, offset: u32) -> u32 {
-        (offset * self.capacity()).div_ceil(PAGE as u32)
+        (offset * self.capacity() + (PAGE as u32 - 1)) >> PAGE.ilog2()
     }
 
     /// The class after this one, if there is one.

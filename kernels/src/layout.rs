@@ -28,7 +28,7 @@ pub const ZONE_INDEX_BYTES: u64 = 65 * 64 * 8;
 /// The copies of the counters.
 pub const SHARDS: usize = 32;
 /// How far a shard's live bytes may drift before it tells the total.
-pub const PEAK_GRAIN: u64 = 32 << 10;
+pub const PEAK_GRAIN: u64 = 128 << 10;
 
 /// What a module knows of its MemSys: all that the fast paths need. Zero is "never set".
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -36,12 +36,6 @@ pub const PEAK_GRAIN: u64 = 32 << 10;
 pub struct Binding {
     /// The address of the [`State`].
     pub state: u64,
-    /// The address of the first page.
-    pub data: u64,
-    /// The offset of the records from the state.
-    pub records: u32,
-    /// The offset of the bitmaps from the state.
-    pub bitmaps: u32,
     /// [`Config::pages`], or zero to send every call down the slow path. So one comparison
     /// tests the range, checked mode and an unset module.
     pub fast_pages: u32,
@@ -49,7 +43,17 @@ pub struct Binding {
     pub row_mask: u16,
     /// The rows from one way to the next: the number of SMs.
     pub row_stride: u16,
+    /// The address of the first page.
+    pub data: u64,
+    /// The offset of the records from the state.
+    pub records: u32,
+    /// The offset of the bitmaps from the state.
+    pub bitmaps: u32,
 }
+
+/// A module's `NRT_binding_N`: a copy for each shard, on a cache line of its own. Every acquire
+/// empties an SM's L1 cache, so one copy would be a hot spot in L2.
+pub type Bindings = [[Binding; 4]; SHARDS];
 
 /// What the host decides before the first kernel.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -65,12 +69,10 @@ pub struct Config {
     pub pages: u64,
     /// The pages that may have memory at once.
     pub limit: u64,
-    /// Nonzero in checked mode.
-    pub checked: u64,
     /// How many nanoseconds a kernel waits for the host to grow the heap.
     pub patience: u64,
     /// Zero.
-    pub reserved: [u64; 6],
+    pub reserved: [u64; 7],
 }
 
 /// How much of the heap exists, and the request for more.
@@ -116,7 +118,7 @@ pub struct Trouble {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Shard {
-    /// Nonzero while stats are on.
+    /// One while stats are on, and else zero.
     pub enabled: u32,
     /// The pages over which searches spread. It is here so that SMs do not all read one line.
     pub window: u32,

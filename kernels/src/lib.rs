@@ -10,6 +10,7 @@
 //! | `shared`, `allocator`, `malloc` | Rust and C faces, over the C ABI |
 //! | `abi`, `control` | The `NRT_*` functions and the control kernels |
 //! | `meminfo` | Refcounted objects |
+//! | `stages` | The order in which the heap's stages are called |
 //! | `heap`, `stats`, `trouble` | Blocks, their counts, and what went wrong |
 //! | `layout`, `class`, `page`, `warp` | What host and device agree on; lanes acting as one |
 //! | `sys` | Atomics and intrinsics: all the inline PTX |
@@ -40,6 +41,8 @@ mod models;
 #[doc(hidden)]
 pub mod page;
 mod shared;
+#[doc(hidden)]
+pub mod stages;
 mod stats;
 #[doc(hidden)]
 pub mod sys;

@@ -1,15 +1,14 @@
 //! `malloc.ptx`: the device's `malloc` and `free`, and so `new` and `delete`, on our heap.
 
-use crate::abi::{NRT_Allocate, NRT_Free};
+use crate::stages::{self, Kind};
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn malloc(size: u64) -> *mut u8 {
-    // SAFETY: any size may be asked for.
-    unsafe { NRT_Allocate(size) }
+extern "C" fn malloc(size: u64) -> *mut u8 {
+    stages::allocate(size, Kind::Raw) as *mut u8
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn free(block: *mut u8) {
-    // SAFETY: C's contract for `free` is that of `NRT_Free`.
-    unsafe { NRT_Free(block) }
+    // SAFETY: C's contract for `free` is the same.
+    unsafe { stages::free(block as u64, Kind::Raw) }
 }

@@ -6,12 +6,12 @@
 
 use core::mem::transmute;
 
-use crate::heap::{self, Heap, POISON};
+use crate::heap::{self, Heap, Left, POISON};
 use crate::layout::{Destructor, Fault, MemInfo};
 use crate::stats::{self, Kind};
 use crate::sys::{Order::Release, Word};
-use crate::trouble;
-use crate::warp::Group;
+use crate::warp::Warp;
+use crate::{abi, stages, trouble};
 
 /// The `dtor` of an object whose data is a block of its own. It is no address, so any module can
 /// destroy the object after the one that made it is gone.
@@ -42,7 +42,7 @@ impl Object {
         let align = u64::from(if matches!(align, 0 | 1 | 2 | 4 | 8) { 16 } else { align });
         // Blocks are aligned to 16, so the first 48 bytes end at a multiple of 16.
         let front = if align.is_power_of_two() { 32 + align } else { HEADER + align - 1 };
-        let block = heap::allocate(size.saturating_add(front), Kind::Object);
+        let block = stages::allocate(size.saturating_add(front), Kind::Object);
         let last = block + HEADER + align - 1;
         let past =
             if align.is_power_of_two() { last & (align - 1) } else { remainder(last, align) };
@@ -52,7 +52,7 @@ impl Object {
     /// An object for data that lies elsewhere.
     #[inline(always)]
     pub(crate) fn over(data: u64, size: u64, dtor: u64, info: u64) -> Self {
-        Self::in_block(heap::allocate(HEADER, Kind::Object), data, size, dtor, info)
+        Self::in_block(stages::allocate(HEADER, Kind::Object), data, size, dtor, info)
     }
 
     #[inline(always)]
@@ -72,11 +72,11 @@ impl Object {
     /// An object whose data is a block of its own. `each` is zero or a `void (void *data)`.
     #[inline(always)]
     pub(crate) fn varsize(size: u64, each: u64) -> Self {
-        let data = allocate_raw(size);
+        let data = stages::allocate(size, Kind::Raw);
         let object = if data == 0 { Self::NULL } else { Self::over(data, size, VARSIZE, each) };
         if object.0.is_null() {
             // SAFETY: the block is zero, or new and seen by nobody.
-            unsafe { free_raw(data) };
+            unsafe { stages::free(data, Kind::Raw) };
         }
         object
     }
@@ -122,37 +122,62 @@ impl Object {
     /// The caller must be an owner, as for every method below.
     #[inline(always)]
     pub(crate) unsafe fn incref(self) {
-        let owners = Group::if_unanimous(self.0 as u64);
-        if owners.leads() {
-            // SAFETY: an owner keeps it alive.
-            unsafe { self.count() }.add(owners.len().into());
-        }
-        // The leader's update is before any that a peer makes next.
-        owners.meet();
+        Warp::specialise(
+            #[inline(always)]
+            |warp| {
+                let owners = warp.if_unanimous(self.0 as u64);
+                if owners.leads() {
+                    // SAFETY: an owner keeps it alive.
+                    unsafe { self.count() }.add(owners.len().into());
+                }
+                // The leader's update is before any that a peer makes next.
+                warp.meet();
+            },
+        )
     }
 
-    /// Gives up the caller's ownership, and says whether the caller must now [`finish`](Self::finish).
+    /// Gives up the caller's ownership, and says whether the caller must now destroy the object.
     #[inline(always)]
     pub(crate) unsafe fn decref(self) -> bool {
-        let owners = Group::if_unanimous(self.0 as u64);
-        // The leader's release covers its peers' writes.
-        owners.meet();
-        let leaving = u64::from(owners.len());
+        let owners = Warp::specialise(
+            #[inline(always)]
+            |warp| {
+                // The leader's release covers its peers' writes.
+                warp.meet();
+                let owners = warp.if_unanimous(self.0 as u64);
+                if owners.leads() { i64::from(owners.len()) } else { 0 }
+            },
+        );
         // SAFETY: an owner keeps it alive until this update.
-        owners.leads()
-            && unsafe { self.count() }.fetch_sub(leaving, Release) as i64 <= leaving as i64
+        owners != 0 && unsafe { self.count() }.fetch_sub(owners as u64, Release) as i64 <= owners
     }
 
-    /// Destroys an object whose count the caller took to zero. A count below zero, which is what
-    /// poison and a destroyed object's count turn into, is a fault.
+    /// The first stage of destroying an object whose count the caller took to zero, which is all
+    /// of it for a small one with no destructor.
     #[inline(always)]
-    pub(crate) unsafe fn finish(self) {
+    pub(crate) unsafe fn try_finish(self) -> Left {
         // SAFETY: nobody else has the object. The load acquires every owner's release.
         unsafe {
-            if self.count().acquire() != 0 {
-                return trouble::fault(Fault::DeadObject, self.0 as u64);
+            if self.count().acquire() != 0 || (*self.0).dtor != 0 {
+                return Left::All;
             }
-            self.call_dtor();
+            heap::try_free(self.0 as u64, Kind::Object)
+        }
+    }
+
+    /// The last stage. A count below zero, which is what poison and a destroyed object's count
+    /// turn into, is a fault.
+    #[inline(always)]
+    pub(crate) unsafe fn finish(self, left: Left) {
+        // SAFETY: as above. Once the first page of a run is freed, the object is not read.
+        unsafe {
+            if left == Left::Tail {
+                abi::NRT_stage_free_last(self.0 as u64, Kind::Object, left);
+            } else if self.count().load() != 0 {
+                trouble::fault(Fault::DeadObject, self.0 as u64);
+            } else {
+                self.call_dtor();
+            }
         }
     }
 
@@ -172,7 +197,7 @@ impl Object {
     #[inline(always)]
     pub(crate) unsafe fn destroy(self) {
         // SAFETY: an object is the start of its block.
-        unsafe { heap::free(self.0 as u64, Kind::Object) }
+        unsafe { stages::free(self.0 as u64, Kind::Object) }
     }
 
     /// Gives a varsize object a new block of `size` bytes, and returns it. With `keep`, the
@@ -182,12 +207,12 @@ impl Object {
         // SAFETY: the caller owns the object and its data, and the new block holds `size` bytes.
         unsafe {
             let (old, old_size) = ((*self.0).data, (*self.0).size);
-            let new = if (*self.0).dtor == VARSIZE { allocate_raw(size) } else { 0 };
+            let new = if (*self.0).dtor == VARSIZE { stages::allocate(size, Kind::Raw) } else { 0 };
             if new != 0 {
                 ((*self.0).data, (*self.0).size) = (new, size);
                 if keep && old != 0 {
                     copy(old, new, old_size.min(size));
-                    free_raw(old);
+                    stages::free(old, Kind::Raw);
                 }
             }
             new
@@ -202,7 +227,7 @@ impl Object {
             if (*self.0).data == data {
                 (*self.0).data = 0;
             }
-            free_raw(data);
+            stages::free(data, Kind::Raw);
         }
     }
 }
@@ -211,18 +236,6 @@ impl Object {
 #[inline(never)]
 fn remainder(value: u64, divisor: u64) -> u64 {
     value.checked_rem(divisor).unwrap_or(0)
-}
-
-/// One shared copy of the fast path, for the rarer callers.
-#[inline(never)]
-fn allocate_raw(size: u64) -> u64 {
-    heap::allocate(size, Kind::Raw)
-}
-
-#[inline(never)]
-unsafe fn free_raw(block: u64) {
-    // SAFETY: the caller answers for the block.
-    unsafe { heap::free(block, Kind::Raw) }
 }
 
 #[inline(never)]
@@ -238,7 +251,7 @@ unsafe fn run_destructor(object: *mut MemInfo) {
                 if dtor_info != 0 {
                     transmute::<u64, unsafe extern "C" fn(*mut u8)>(dtor_info)(data as *mut u8);
                 }
-                free_raw(data);
+                stages::free(data, Kind::Raw);
             }
             SAFE => {
                 if dtor_info != 0 {

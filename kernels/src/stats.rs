@@ -3,9 +3,9 @@
 //! Every access is relaxed: the counters publish nothing, and are read after a kernel has ended.
 
 use crate::heap::{Heap, ShardAt, state};
-use crate::layout::{PAGE, PEAK_GRAIN, SHARDS};
+use crate::layout::{PEAK_GRAIN, SHARDS};
 use crate::sys::{self, Order::Relaxed};
-use crate::warp::Group;
+use crate::warp::Warp;
 
 /// The counters, in the order of [`Shard::counts`](crate::layout::Shard::counts).
 pub(crate) const ALLOC: usize = 0;
@@ -16,7 +16,8 @@ pub(crate) const MI_FREE: usize = 3;
 /// What a block counts as.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u32)]
-pub(crate) enum Kind {
+pub enum Kind {
+    /// A plain block.
     Raw,
     /// A block that starts with a MemInfo, and counts as one too.
     Object,
@@ -27,55 +28,60 @@ pub(crate) fn enabled(heap: Heap) -> bool {
     heap.shard(sys::sm()).enabled().load() != 0
 }
 
-#[inline(always)]
-pub(crate) fn allocated(heap: Heap, bytes: u64, kind: Kind) {
-    note(heap, ALLOC, bytes, kind);
-}
-
-#[inline(always)]
-pub(crate) fn freed(heap: Heap, bytes: u64, kind: Kind) {
-    note(heap, FREE, bytes, kind);
-}
-
 /// Counts a MemInfo that was made in memory that the caller already had.
 #[inline(always)]
 pub(crate) fn initialised(heap: Heap) {
     if heap.is_set() && enabled(heap) {
-        let warp = Group::all();
-        if warp.leads() {
-            heap.shard(sys::sm()).count(MI_ALLOC).add(warp.len().into());
+        let lanes = Warp::here().all();
+        if lanes.leads() {
+            heap.shard(sys::sm()).count(MI_ALLOC).add(lanes.len().into());
         }
     }
 }
 
-/// Counts a block with one set of updates for the whole warp.
+/// Counts a block of at most a page, with one set of updates for as many lanes as it can.
+/// `counter` is [`ALLOC`] or [`FREE`].
 #[inline(always)]
-fn note(heap: Heap, counter: usize, bytes: u64, kind: Kind) {
-    let (shard, warp) = (heap.shard(sys::sm()), Group::all());
-    let objects = warp.count(kind == Kind::Object);
-    let small = warp.sum(if bytes <= PAGE { bytes as u32 / 16 } else { 0 }, PAGE.ilog2() - 3);
-    let mut change = if bytes <= PAGE { 0 } else { bytes };
-    if warp.leads() {
-        change += u64::from(small) * 16;
-        shard.count(counter).add(warp.len().into());
-        if objects != 0 {
-            shard.count(counter + MI_ALLOC).add(objects.into());
-        }
-    }
-    if change != 0 {
-        drift(heap, shard, if counter == ALLOC { change as i64 } else { -(change as i64) });
+pub(crate) fn note(heap: Heap, counter: usize, bytes: u32, kind: Kind) {
+    let (leads, blocks, objects, bytes) = Warp::specialise(
+        #[inline(always)]
+        |warp| {
+            // The objects ride above the bytes, which are in units of 16.
+            let (group, sum) = warp.sum((bytes / 16) | (kind as u32) << 18);
+            (group.leads(), group.len(), sum >> 18, sum % (1 << 18) * 16)
+        },
+    );
+    if leads {
+        update(heap, counter, blocks, objects, bytes.into());
     }
 }
 
-/// Moves the live bytes, and tells the total once the shard has drifted a whole grain from it.
+/// Counts one block of any size, if stats are on.
 #[inline(always)]
-fn drift(heap: Heap, shard: ShardAt, change: i64) {
-    let high = if change > 0 { shard.high().load() as i64 } else { i64::MAX };
-    let drift = (shard.drift().fetch_add(change as u64, Relaxed) as i64).wrapping_add(change);
-    if drift.unsigned_abs() >= PEAK_GRAIN {
+pub(crate) fn note_any(heap: Heap, counter: usize, bytes: u64, kind: Kind) {
+    if enabled(heap) {
+        update(heap, counter, 1, (kind == Kind::Object).into(), bytes);
+    }
+}
+
+/// Moves a shard's counts and live bytes, and tells the total once it has drifted a whole grain.
+#[inline(always)]
+fn update(heap: Heap, counter: usize, blocks: u32, objects: u32, bytes: u64) {
+    let shard = heap.shard(sys::sm());
+    let change = if counter == ALLOC { bytes } else { bytes.wrapping_neg() };
+    let old = shard.drift().fetch_add(change, Relaxed);
+    let high = if counter == ALLOC { shard.high().load() as i64 } else { i64::MAX };
+    shard.count(counter).add(blocks.into());
+    if objects != 0 {
+        shard.count(counter + MI_ALLOC).add(objects.into());
+    }
+    let (drift, within) =
+        (old.wrapping_add(change), |drift: u64| drift.wrapping_add(PEAK_GRAIN) < 2 * PEAK_GRAIN);
+    // Only the update that leaves the range tells, and it takes the later ones along.
+    if within(old) && !within(drift) {
         tell_total(heap, shard.drift().swap(0, Relaxed) as i64);
-    } else if drift > high {
-        shard.high().max(drift as u64);
+    } else if within(drift) && drift as i64 > high {
+        shard.high().max(drift);
     }
 }
 

@@ -5,7 +5,7 @@ use core::mem::offset_of;
 use crate::heap::{Heap, state};
 use crate::layout::{Cause, Failure, Fault, Mailbox, Trouble};
 use crate::sys::{self, Order};
-use crate::warp::Group;
+use crate::warp::Warp;
 
 /// Stands in `Trouble::fault` while its details are being written.
 const BUSY: u64 = u64::MAX;
@@ -19,7 +19,7 @@ fn raise_flag(heap: Heap) {
 #[inline(never)]
 pub(crate) fn fail(size: u64, cause: Cause) {
     let (heap, failure) = (Heap::bound(), Failure::new(size, cause).0);
-    let alike = Group::if_unanimous(failure);
+    let alike = Warp::here().if_unanimous(failure);
     if alike.leads() {
         state!(heap, trouble.failure).max(failure);
         // Release: `take` sees the size of every failure that it counts.

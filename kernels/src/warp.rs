@@ -6,35 +6,102 @@
 
 use crate::sys;
 
-/// The lanes that arrived together with the same key.
+/// The lanes that arrived together.
+#[derive(Clone, Copy)]
+pub(crate) struct Warp {
+    lanes: u32,
+    /// Known at compile time, so that a lone lane's code has no collectives.
+    alone: bool,
+}
+
+impl Warp {
+    /// The lanes that are here now.
+    #[inline(always)]
+    pub(crate) fn here() -> Self {
+        Self { lanes: sys::opaque(sys::active()), alone: false }
+    }
+
+    /// Runs `work` for the lanes that are here now. It is compiled three times, since a whole
+    /// warp and a lone lane are both common and both much cheaper than any other set.
+    #[inline(always)]
+    pub(crate) fn specialise<T>(work: impl Fn(Self) -> T) -> T {
+        match sys::active() {
+            u32::MAX => work(Self { lanes: u32::MAX, alone: false }),
+            lanes if lanes & lanes.wrapping_sub(1) == 0 => work(Self { lanes, alone: true }),
+            lanes => work(Self { lanes: sys::opaque(lanes), alone: false }),
+        }
+    }
+
+    /// The lanes that pass the same key.
+    #[inline(always)]
+    pub(crate) fn by(self, key: u32) -> Group {
+        self.group(if self.alone { 1 } else { sys::matching(self.lanes, key) })
+    }
+
+    /// All the lanes.
+    #[inline(always)]
+    pub(crate) fn all(self) -> Group {
+        self.group(if self.alone { 1 } else { self.lanes })
+    }
+
+    /// All the lanes if they pass the same value, and else this lane alone.
+    #[inline(always)]
+    pub(crate) fn if_unanimous(self, value: u64) -> Group {
+        match self.alone || sys::unanimous(self.lanes, value) {
+            true => self.all(),
+            false => self.group(1 << sys::lane()),
+        }
+    }
+
+    #[inline(always)]
+    fn group(self, peers: u32) -> Group {
+        Group { warp: self, peers }
+    }
+
+    /// A group that this lane is in, and the sum of its lanes' `value`. The group is all the lanes
+    /// where that is cheap: if they agree, or make a whole warp.
+    #[inline(always)]
+    pub(crate) fn sum(self, value: u32) -> (Group, u32) {
+        let group = self.if_unanimous(value.into());
+        if self.lanes != u32::MAX || group.peers == u32::MAX {
+            return (group, value * group.len());
+        }
+        let add = |sum, distance| sum + sys::shuffle(u32::MAX, sum, sys::lane() ^ distance);
+        (self.all(), [1, 2, 4, 8, 16].into_iter().fold(value, add))
+    }
+
+    #[inline(always)]
+    fn ballot(self, yes: bool) -> u32 {
+        if self.alone { yes.into() } else { sys::ballot(self.lanes, yes) }
+    }
+
+    #[inline(always)]
+    fn shuffle(self, value: u32, from: u32) -> u32 {
+        if self.alone { value } else { sys::shuffle(self.lanes, value, from) }
+    }
+
+    #[inline(always)]
+    fn lower_lanes(self) -> u32 {
+        if self.alone { 0 } else { sys::lower_lanes() }
+    }
+
+    /// Orders memory among the lanes, so that one lane's acquire or release serves the others.
+    #[inline(always)]
+    pub(crate) fn meet(self) {
+        if !self.alone {
+            sys::meet(self.lanes);
+        }
+    }
+}
+
+/// Lanes of a [`Warp`] that act as one, led by the lowest.
 #[derive(Clone, Copy)]
 pub(crate) struct Group {
-    /// Every lane that arrived, whatever its key.
-    lanes: u32,
+    pub(crate) warp: Warp,
     peers: u32,
 }
 
 impl Group {
-    #[inline(always)]
-    pub(crate) fn by(key: u32) -> Self {
-        let lanes = sys::active();
-        Self { lanes, peers: sys::matching(lanes, key) }
-    }
-
-    /// Every lane that arrived.
-    #[inline(always)]
-    pub(crate) fn all() -> Self {
-        let lanes = sys::active();
-        Self { lanes, peers: lanes }
-    }
-
-    /// Every lane that arrived if they all pass the same value, and else this lane alone.
-    #[inline(always)]
-    pub(crate) fn if_unanimous(value: u64) -> Self {
-        let lanes = sys::active();
-        Self { lanes, peers: if sys::unanimous(lanes, value) { lanes } else { 1 << sys::lane() } }
-    }
-
     #[inline(always)]
     pub(crate) fn len(self) -> u32 {
         self.peers.count_ones()
@@ -43,57 +110,38 @@ impl Group {
     /// How many of the group come before this lane.
     #[inline(always)]
     pub(crate) fn rank(self) -> u32 {
-        (self.peers & sys::lower_lanes()).count_ones()
+        (self.peers & self.warp.lower_lanes()).count_ones()
     }
 
     #[inline(always)]
     pub(crate) fn leads(self) -> bool {
-        self.peers & sys::lower_lanes() == 0
+        self.peers & self.warp.lower_lanes() == 0
     }
 
     /// The leader's `value`.
     #[inline(always)]
     pub(crate) fn share(self, value: u32) -> u32 {
-        sys::shuffle(self.lanes, value, self.peers.trailing_zeros())
+        self.warp.shuffle(value, sys::highest(self.peers & self.peers.wrapping_neg()))
     }
 
     /// The `value` of the peer before this lane. The leader gets an unspecified one.
     #[inline(always)]
     pub(crate) fn previous(self, value: u32) -> u32 {
-        let lower = self.peers & sys::lower_lanes();
-        sys::shuffle(self.lanes, value, (lower | 1).ilog2())
+        self.warp.shuffle(value, sys::highest(self.peers & self.warp.lower_lanes()))
     }
 
-    /// Cuts the group into runs of consecutive peers, and returns this lane's. The leader and
-    /// every lane that says `starts` begin one.
+    /// The `value` of the last peer, up to this lane, that says `starts`.
     #[inline(always)]
-    pub(crate) fn cut(self, starts: bool) -> Self {
-        let firsts = sys::ballot(self.lanes, starts | self.leads()) & self.peers;
-        let through_me = sys::lower_lanes() << 1 | 1;
-        let first = (firsts & through_me | 1).ilog2();
-        let later = firsts & !through_me;
-        let before_next = later.wrapping_sub(1) & !later;
-        Self { lanes: self.lanes, peers: self.peers & before_next & u32::MAX << first }
+    pub(crate) fn share_from_start(self, starts: bool, value: u32) -> u32 {
+        let through_me = self.warp.lower_lanes() << 1 | 1;
+        self.warp.shuffle(value, sys::highest(self.warp.ballot(starts) & self.peers & through_me))
     }
 
-    /// How many of the group say yes.
+    /// How many peers there are from this lane to just before the next that says `starts`.
     #[inline(always)]
-    pub(crate) fn count(self, yes: bool) -> u32 {
-        (sys::ballot(self.lanes, yes) & self.peers).count_ones()
-    }
-
-    /// The sum of `value`, which is below `1 << bits`, over the group.
-    #[inline(always)]
-    pub(crate) fn sum(self, value: u32, bits: u32) -> u32 {
-        if sys::unanimous(self.lanes, value.into()) {
-            return value * self.len();
-        }
-        (0..bits).map(|bit| self.count(value >> bit & 1 != 0) << bit).sum()
-    }
-
-    /// Orders memory among the lanes, so that a leader's acquire or release serves its group.
-    #[inline(always)]
-    pub(crate) fn meet(self) {
-        sys::meet(self.lanes);
+    pub(crate) fn len_to_next(self, starts: bool) -> u32 {
+        let from_me = self.peers & !self.warp.lower_lanes();
+        let later = self.warp.ballot(starts) & from_me & from_me.wrapping_sub(1);
+        (from_me & later.wrapping_sub(1) & !later).count_ones()
     }
 }

@@ -40,7 +40,7 @@ fn domain() -> Token {
 /// unless annotations start on, so that it measures the pool as it usually is.
 pub(crate) fn tool_is_watching(starts_on: bool) -> bool {
     let tool = std::env::var_os("NVTX_INJECTION64_PATH").unwrap_or_default();
-    !tool.is_empty() && (starts_on || tool.to_string_lossy().contains("sanitizer"))
+    !tool.is_empty() && (starts_on || memsys_driver::under_sanitizer())
 }
 
 /// The registered heaps, by first address.

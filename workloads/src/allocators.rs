@@ -3,7 +3,7 @@
 use core::ptr::null_mut;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use memsys_kernels::abi::{NRT_Allocate, NRT_Free};
+use memsys_kernels::stages::{self, Kind};
 use memsys_kernels::sys::{active, lane, shuffle, sm, unanimous};
 
 use crate::bench::Job;
@@ -19,28 +19,36 @@ unsafe extern "C" {
     fn free(block: *mut u8);
 }
 
-macro_rules! c_allocator {
-    ($name:ident, $allocate:ident, $free:ident) => {
-        pub(crate) struct $name;
+pub(crate) struct Memsys;
 
-        impl Allocator for $name {
-            #[inline(always)]
-            unsafe fn allocate(_: &Job, size: u32) -> *mut u32 {
-                // SAFETY: any size may be asked for.
-                unsafe { $allocate(size.into()).cast() }
-            }
+impl Allocator for Memsys {
+    #[inline(always)]
+    unsafe fn allocate(_: &Job, size: u32) -> *mut u32 {
+        stages::allocate_inline(size.into(), Kind::Raw) as *mut u32
+    }
 
-            #[inline(always)]
-            unsafe fn free(block: *mut u32) {
-                // SAFETY: the caller passes a live block.
-                unsafe { $free(block.cast()) }
-            }
-        }
-    };
+    #[inline(always)]
+    unsafe fn free(block: *mut u32) {
+        // SAFETY: the caller passes a live block.
+        unsafe { stages::free_inline(block as u64, Kind::Raw) }
+    }
 }
 
-c_allocator!(Memsys, NRT_Allocate, NRT_Free);
-c_allocator!(Cuda, malloc, free);
+pub(crate) struct Cuda;
+
+impl Allocator for Cuda {
+    #[inline(always)]
+    unsafe fn allocate(_: &Job, size: u32) -> *mut u32 {
+        // SAFETY: any size may be asked for.
+        unsafe { malloc(size.into()).cast() }
+    }
+
+    #[inline(always)]
+    unsafe fn free(block: *mut u32) {
+        // SAFETY: the caller passes a live block.
+        unsafe { free(block.cast()) }
+    }
+}
 
 /// The least that any allocator could cost: one add a warp to its SM's pointer, and no free.
 pub(crate) struct Floor;

@@ -13,9 +13,9 @@ use clap::Parser;
 /// Chores for people who work on memsys.
 #[derive(Parser)]
 enum Chore {
-    /// Rebuilds ptx/ from the device crates.
+    /// Rebuilds ptx/ and include/memsys.cuh from the device crates.
     Ptx {
-        /// Fail if ptx/ differs, and leave it alone.
+        /// Fail if they differ, and leave them alone.
         #[arg(long)]
         check: bool,
     },
@@ -47,15 +47,16 @@ fn main() -> Result<()> {
 }
 
 fn rebuild_ptx(root: &Path, scratch: &Path, check: bool) -> Result<()> {
-    let (stored, fresh) = (root.join("ptx"), scratch.join("fresh"));
+    let fresh = scratch.join("fresh");
     fs::create_dir_all(&fresh)?;
     ptx::compile(root, scratch, &fresh)?;
     fs::write(fresh.join("stamp"), ptx::stamp(root)?)?;
-    for file in ptx::FILES.map(|file| file.0).into_iter().chain(["stamp"]) {
-        let new = fs::read(fresh.join(file))?;
-        if fs::read(stored.join(file)).ok().as_ref() != Some(&new) {
-            ensure!(!check, "ptx/{file} is out of date: run `cargo xtask ptx`");
-            fs::write(stored.join(file), new)?;
+    let files = ptx::FILES.map(|file| ("ptx", file.0));
+    for (folder, file) in files.into_iter().chain([("include", "memsys.cuh"), ("ptx", "stamp")]) {
+        let (stored, new) = (root.join(folder).join(file), fs::read(fresh.join(file))?);
+        if fs::read(&stored).ok().as_ref() != Some(&new) {
+            ensure!(!check, "{folder}/{file} is out of date: run `cargo xtask ptx`");
+            fs::write(stored, new)?;
         }
     }
     Ok(())

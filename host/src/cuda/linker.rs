@@ -12,6 +12,16 @@ use crate::{Error, Result};
 
 const LOG_BYTES: usize = 1 << 16;
 
+/// What the functions of [`portable`] PTX are to be held to.
+const MOST_REGISTERS: u32 = 32;
+
+/// `nrt.ptx` without the directives that limit its registers, which need CUDA 12.9. Any CUDA 12
+/// assembles it, and must be given the limit, 32, as an option.
+pub fn portable(nrt: &str) -> String {
+    nrt.replace(&format!(".local_maxnreg {MOST_REGISTERS}\n"), "")
+        .replace(".version 8.8", ".version 7.0")
+}
+
 /// Collects device code, and links it with `nrt.ptx`. Names appear only in error messages.
 #[derive(Debug)]
 #[must_use]
@@ -30,8 +40,7 @@ enum Input<'a> {
 
 impl<'a> Linker<'a> {
     pub(super) fn new(runtime: &'a Runtime) -> Self {
-        let inputs = vec![("nrt.ptx", Input::Ptx(runtime.0.artifacts.nrt))];
-        Self { runtime, inputs, options: Vec::new() }
+        Self { runtime, inputs: Vec::new(), options: Vec::new() }
     }
 
     fn with(mut self, name: &'a str, input: Input<'a>) -> Self {
@@ -76,6 +85,8 @@ impl<'a> Linker<'a> {
         let context = self.runtime.context();
         let _current = context.enter()?;
         let mut link = Link::new()?;
+        let nrt = portable(self.runtime.0.artifacts.nrt) + "\0";
+        link.add_within("nrt.ptx", CU_JIT_INPUT_PTX, nrt.as_bytes(), Some(MOST_REGISTERS))?;
         for &(name, input) in &self.inputs {
             match input {
                 Input::Ptx(text) => {
@@ -120,20 +131,24 @@ impl Link {
     }
 
     fn add(&mut self, name: &str, kind: CUjitInputType, bytes: &[u8]) -> Result<()> {
+        self.add_within(name, kind, bytes, None)
+    }
+
+    fn add_within(
+        &mut self,
+        name: &str,
+        kind: CUjitInputType,
+        bytes: &[u8],
+        registers: Option<u32>,
+    ) -> Result<()> {
         let label = CString::new(name.replace('\0', "\\0")).unwrap_or_default();
         let (data, len) = (bytes.as_ptr().cast_mut().cast(), bytes.len());
-        // SAFETY: the driver only reads the data, and keeps no pointer to it.
+        let (count, mut option) = (registers.is_some().into(), CUjit_option::CU_JIT_MAX_REGISTERS);
+        let mut value = registers.unwrap_or(0) as usize as *mut c_void;
+        let (state, label) = (self.state, label.as_ptr());
+        // SAFETY: the driver only reads the data and the option, and keeps no pointer to them.
         unsafe {
-            cu!(cuLinkAddData_v2(
-                self.state,
-                kind,
-                data,
-                len,
-                label.as_ptr(),
-                0,
-                null_mut(),
-                null_mut()
-            ))
+            cu!(cuLinkAddData_v2(state, kind, data, len, label, count, &mut option, &mut value))
         }
         .map_err(|error| self.failure(&format!("{name}: {error}")))
     }

@@ -8,7 +8,7 @@ mod nvrtc;
 mod runtime;
 
 pub use adopted::Adopted;
-pub use linker::Linker;
+pub use linker::{Linker, portable};
 pub use module::Module;
 pub use nvrtc::{compile, nvrtc_version};
 pub use runtime::Runtime;

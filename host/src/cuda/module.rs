@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use memsys_driver::sys::CUmodule;
 use memsys_driver::{AsModule, Function, RawModule};
-use memsys_kernels::layout::{ABI_VERSION, Binding};
+use memsys_kernels::layout::{ABI_VERSION, Binding, Bindings, SHARDS};
 
 use super::Runtime;
 use super::runtime::Shared;
@@ -84,7 +84,7 @@ impl Shared {
         // SAFETY: the module is borrowed for as long as the view lives.
         let module =
             unsafe { RawModule::from_raw(context, module.raw_module().map_err(not_linked)?) };
-        let variable = |name, size| match context.beside_capture(|| module.global(name)) {
+        let variable = |name: &str, size| match context.beside_capture(|| module.global(name)) {
             Ok((address, len)) if len == size => Ok(address),
             Ok(_) => Err(Error::NotLinked),
             Err(error) => Err(not_linked(error)),
@@ -96,8 +96,9 @@ impl Shared {
             if found != ABI_VERSION {
                 return Err(Error::Abi { found, expected: ABI_VERSION });
             }
-            queue
-                .write(variable("NRT_binding", size_of::<Binding>())?, bytemuck::bytes_of(&binding))
+            let name = format!("NRT_binding_{ABI_VERSION}");
+            let copies: Bindings = [[binding; 4]; SHARDS];
+            queue.write(variable(&name, size_of_val(&copies))?, bytemuck::bytes_of(&copies))
         }
     }
 

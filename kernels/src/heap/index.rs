@@ -37,21 +37,33 @@ fn list_for(header: Header) -> Option<u32> {
 /// The first set bit of `word`, which is not zero, from bit `from` round to the one before it.
 #[inline(always)]
 pub(super) fn first_from(word: u64, from: u32) -> u32 {
-    word.rotate_right(from).trailing_zeros().wrapping_add(from) % 64
+    let upper = word & u64::MAX << (from % 64);
+    (if upper != 0 { upper } else { word }).trailing_zeros() % 64
 }
 
 impl Heap {
-    /// Takes `count` off a page's header, files the page if that made room, and returns the
-    /// header as it was.
+    /// Takes `count` off a page's header, and files the page if that made room.
     #[inline(always)]
-    pub(super) fn give_back(self, page: u32, count: u32) -> Header {
+    pub(super) fn give_back(self, page: u32, count: u32) {
+        let old = self.lower_count(page, count);
+        let class = old.tag().class();
+        self.file_if_moved(page, class, old.count(), count);
+    }
+
+    /// The first half of [`give_back`](Self::give_back). Returns the header as it was.
+    #[inline(always)]
+    pub(super) fn lower_count(self, page: u32, count: u32) -> Header {
         // Acquire: the filer's half of the handshake.
-        let old = Header(self.header(page).fetch_sub(count.into(), Acquire));
-        let list = list_for(Header(old.0.wrapping_sub(count.into())));
-        if let Some(list) = list.filter(|_| list != list_for(old)) {
+        Header(self.header(page).fetch_sub(count.into(), Acquire))
+    }
+
+    /// The second half, for a page whose count was `before` and has fallen `by` so much.
+    #[inline(always)]
+    pub(super) fn file_if_moved(self, page: u32, class: Option<Class>, before: u32, by: u32) {
+        let unfilled = class.filter(|class| before.wrapping_sub(class.capacity()) < by);
+        if let Some(list) = if before == by { Some(EMPTY) } else { unfilled.map(|class| class.0) } {
             self.file_page(list, page);
         }
-        old
     }
 
     #[inline(always)]

@@ -3,47 +3,19 @@
 //! The reservation keeps the page in its class and promises that a slot is, or is about to be,
 //! free. The bitmap decides who owns which slot.
 
-use super::Heap;
-use super::index::first_from;
-use super::search::{self, mix};
+use super::search::{self, Found, mix};
+use super::{Heap, Progress};
 use crate::class::Class;
-use crate::layout::{Cause, PAGE};
+use crate::layout::{Cause, Failure, PAGE};
 use crate::page::{Header, Tag};
 use crate::sys::{self, Order::Acquire};
-use crate::warp::Group;
+use crate::warp::{Group, Warp};
 
 /// A round serves at least one lane of 32, unless other threads take every slot that it sees.
 const ROUNDS: u32 = 4096;
 
 /// A request takes a block of up to this many classes larger, twice its size, before it fails.
 const LARGER_CLASSES: u32 = 4;
-
-/// How far a lane's request has got: a page above four bits that say which of the constants.
-#[derive(Clone, Copy)]
-pub(super) struct Claim(pub(super) u32);
-
-impl Claim {
-    pub(super) const NOTHING: Self = Self(0);
-    /// It has a reservation, and the slot that the ticket suggested was taken.
-    const RESERVED: u32 = 1;
-    /// It added to the count of a page that had no room, and must take that back.
-    const SURPLUS: u32 = 2;
-
-    #[inline(always)]
-    fn new(page: u32, state: u32) -> Self {
-        Self(page << 4 | state)
-    }
-
-    #[inline(always)]
-    fn page(self) -> u32 {
-        self.0 >> 4
-    }
-
-    #[inline(always)]
-    fn is(self, state: u32) -> bool {
-        self.0 & 15 == state
-    }
-}
 
 /// Lanes that want the same class from the same hint.
 #[derive(Clone, Copy)]
@@ -55,52 +27,54 @@ struct Party {
 
 impl Party {
     #[inline(always)]
-    fn gather(heap: Heap, class: Class) -> Self {
+    fn gather(heap: Heap, warp: Warp, class: Class) -> Self {
         // A party never outnumbers the blocks of a page: the warp is split into equal parts.
-        let part_shift = class.capacity().ilog2().min(5);
+        let part_shift = sys::highest(class.capacity()).min(5);
         let part = sys::lane() >> part_shift;
-        let group = Group::by(class.0 | part << 8);
+        let group = warp.by(class.0 | part << 8);
         // An SM gets enough ways, each with its own page, for twice its 64 warps to ask as much.
-        let ways =
-            ((group.len() * class.size() - 1) >> (PAGE.ilog2() - 7 - (5 - part_shift))).min(127);
-        let way_mask = u32::MAX.checked_shr(ways.leading_zeros()).unwrap_or(0);
-        let way = (sys::warp_slot() << (5 - part_shift) | part) & way_mask;
+        // A few lanes that meet by chance count as one, or mixed sizes would hold many ways.
+        let asked = class.size() * if group.len() > 4 { group.len() } else { 1 };
+        let way_bits = sys::highest((asked - 1) >> (PAGE.ilog2() - 7)).wrapping_add(1);
+        let way = (sys::warp_slot() << (5 - part_shift) | part) & !(u32::MAX << way_bits);
         Self { group, class, row: heap.row(way) }
     }
 
-    /// Turns what the leader reserved into a slot for each lane. `hint` is one more than the
-    /// page, or zero, and `old` is the page's header before the leader added the whole party.
+    /// Turns what the leader reserved into a slot for each lane.
     #[inline(always)]
-    fn claim(self, heap: Heap, hint: u32, old: Header) -> Result<u64, Claim> {
-        let Self { group, class, .. } = self;
+    fn claim(self, heap: Heap, Found { hint, old }: Found) -> Progress {
+        let (Self { group, class, .. }, capacity) = (self, self.class.capacity());
         let hint = group.share(hint);
-        let offer = group.share(old.ticket() << 8 | old.room_for(class).min(32));
-        let (page, rank, room) = (hint.wrapping_sub(1), group.rank(), offer & 0xff);
-        let slot = ((offer >> 8) + rank).checked_rem(class.capacity()).unwrap_or(0);
+        let offer = group.share(old.ticket() << 8 | old.room_for(class).min(group.len()));
+        let (page, rank, served) = (hint.wrapping_sub(1), group.rank(), offer & 0xff);
+        let slot = ((offer >> 8) + rank) % capacity.max(1);
 
         // One atomic claims each run of slots that share a word of the bitmap.
-        let run = group.cut(slot.is_multiple_of(64) | (rank == room));
+        let place = rank.min(slot % 64);
+        let starts = place == 0 && rank < served;
         let mut taken = 0;
-        group.meet();
-        if run.leads() && rank < room {
+        group.warp.meet();
+        if starts {
             // Acquire: pairs with the fence in `free`, so the last owner's writes are done.
-            let old = heap.bitmap(page, slot).fetch_or(run_bits(slot, run.len()), Acquire);
-            taken = (old >> (slot % 64)) as u32;
+            let bits = run_bits(slot, (served - rank).min(capacity - slot));
+            taken = (heap.bitmap(page, slot).fetch_or(bits, Acquire) >> (slot % 64)) as u32;
+            // A page that one party has filled would only trip searches up.
+            if served == capacity {
+                heap.unfile_held(page);
+            }
         }
-        group.meet();
-        let taken = run.share(taken) >> run.rank() & 1 != 0;
+        group.warp.meet();
+        let taken = group.share_from_start(starts, taken) >> place & 1 != 0;
 
-        if rank < room && !taken {
-            Ok(heap.address(page, slot * class.size()))
-        } else if hint == 0 {
-            Err(Claim::NOTHING)
-        } else {
-            Err(Claim::new(page, if rank < room { Claim::RESERVED } else { Claim::SURPLUS }))
+        match (rank < served, taken) {
+            (true, false) => Progress::done(heap.address(page, slot * class.size())),
+            (true, true) => Progress::new(hint, Progress::RESERVED),
+            (false, _) => Progress::new(hint, Progress::UNSERVED),
         }
     }
 }
 
-/// The bits of `len` slots from `slot`, in their word. `len` is from 1 to 32.
+/// The bits of `len` slots from `slot`, as far as their word goes. `len` is from 1 to 32.
 #[inline(always)]
 fn run_bits(slot: u32, len: u32) -> u64 {
     u64::from(u32::MAX >> (32 - len)) << (slot % 64)
@@ -108,85 +82,124 @@ fn run_bits(slot: u32, len: u32) -> u64 {
 
 /// The fast path: one try at the page that this warp's hint names.
 #[inline(always)]
-pub(super) fn try_hint(heap: Heap, class: Class) -> Result<u64, Claim> {
-    let party = Party::gather(heap, class);
-    let (mut hint, mut old) = (0, Header(0));
-    if party.group.leads() {
-        hint = heap.hint(party.row, class).load();
-        if hint != 0 {
-            old = heap.reserve(hint - 1, party.group.len());
-        }
+pub(super) fn try_hint(heap: Heap, warp: Warp, class: Class) -> Progress {
+    let party = Party::gather(heap, warp, class);
+    let mut found = Found { hint: heap.hint(party.row, class).load(), ..Found::NOTHING };
+    if party.group.leads() && found.hint != 0 {
+        found.old = heap.reserve(found.hint - 1, party.group.len());
     }
-    party.claim(heap, hint, old)
+    party.claim(heap, found)
+}
+
+/// The second try: another slot of the same page, or a page that a few probes find.
+#[inline(always)]
+pub(super) fn try_near(heap: Heap, class: Class, progress: Progress) -> Progress {
+    if let Some(block) = settle(heap, class, progress) {
+        return Progress::done(block);
+    }
+    let party = Party::gather(heap, Warp::here(), class);
+    let mut found = Found::NOTHING;
+    if party.group.leads() {
+        found = search::near(heap, class, party.row, party.group.len(), progress.hint());
+    }
+    party.claim(heap, found)
 }
 
 /// The slow path: finishes a request from wherever it has got to. Returns a block and its class.
 #[inline(always)]
-pub(super) fn allocate(mut class: Class, mut claim: Claim) -> Result<(u64, Class), Cause> {
-    let mut larger = 0;
+pub(super) fn allocate(mut class: Class, mut progress: Progress) -> Result<(u64, Class), Cause> {
+    // How many classes have failed, and above that why the first did. Only it may grow the heap.
+    let mut failed = 0;
     for _ in 0..ROUNDS {
-        let heap = Heap::bound();
-        if claim.is(Claim::RESERVED) {
-            if let Some(slot) = heap.find_slot(claim.page(), class) {
-                return Ok((heap.address(claim.page(), slot * class.size()), class));
-            }
-            // As for a block: `unfile_held` relies on a fence before a reservation goes back.
-            sys::fence();
+        if let Some(block) = settle(Heap::bound(), class, progress) {
+            return Ok((block, class));
         }
-        if claim.0 != 0 {
-            let holders = Group::by(claim.page());
-            holders.meet();
-            if holders.leads() {
-                heap.give_back(claim.page(), holders.len());
-            }
-        }
-
-        let party = Party::gather(heap, class);
-        let mut found = search::Found::NOTHING;
+        let party = Party::gather(Heap::bound(), Warp::here(), class);
+        let mut found = Found::NOTHING;
         if party.group.leads() {
-            let tried = if claim.0 == 0 { 0 } else { claim.page() + 1 };
-            found = search::find_page(class, party.row, party.group.len(), tried, larger == 0);
+            let (count, tried) = (party.group.len(), progress.hint());
+            found = search::anywhere(class, party.row, count, tried, failed == 0);
         }
-        let failure = party.group.share(found.failure);
-        claim = match party.claim(Heap::bound(), found.hint, found.old) {
-            Ok(block) => return Ok((block, class)),
-            Err(claim) => claim,
-        };
+        let failure = party.group.share(found.failure());
+        progress = party.claim(Heap::bound(), found);
+        if let Some(block) = progress.block() {
+            return Ok((block, class));
+        }
         if failure != 0 {
-            // The first cause is kept in the high bits: only that search may grow the heap.
-            larger += if larger == 0 { failure << 8 | 1 } else { 1 };
-            match class.next().filter(|_| larger & 0xff <= LARGER_CLASSES) {
+            failed += if failed == 0 { failure << 8 | 1 } else { 1 };
+            match class.next().filter(|_| failed & 0xff <= LARGER_CLASSES) {
                 Some(next) => class = next,
-                None => return Err(crate::layout::Failure((larger >> 8).into()).cause()),
+                None => return Err(Failure((failed >> 8).into()).cause()),
             }
         }
     }
-    Err(Cause::Full)
+    settle(Heap::bound(), class, progress).map(|block| (block, class)).ok_or(Cause::Full)
 }
 
-/// Frees the block at `offset` into the heap, or the first page of the run there. Returns the
-/// page's tag.
+/// Turns the count that a lane holds on a page into a block, or else gives it back.
 #[inline(always)]
-pub(super) fn free(heap: Heap, offset: u64) -> Tag {
-    let page = (offset / PAGE) as u32;
-    let group = Group::by(page);
-    // Releases every lane's writes to its block, through both updates below: the next owner
-    // acquires the header if it recuts the page, and the bitmap if it does not.
-    group.meet();
-    sys::fence();
-    let mut tag = 0;
-    if group.leads() {
-        tag = heap.give_back(page, group.len()).tag().0;
+fn settle(heap: Heap, class: Class, progress: Progress) -> Option<u64> {
+    let page = progress.hint().checked_sub(1)?;
+    if progress.is(Progress::RESERVED) {
+        if let Some(slot) = heap.find_slot(page, class, Warp::here().by(page).rank()) {
+            return Some(heap.address(page, slot * class.size()));
+        }
+        // As for a block: `unfile_held` relies on a fence before a reservation goes back.
+        sys::fence();
     }
-    let tag = Tag(group.share(tag));
+    let holders = Warp::here().by(page);
+    holders.warp.meet();
+    if holders.leads() {
+        heap.give_back(page, holders.len());
+    }
+    None
+}
+
+/// Frees `block`, or the first page of the run there, if `sound` says that it is in the heap.
+/// Returns the page's tag, or [`Tag::FRESH`] if it is not, and whether stats are on.
+#[inline(always)]
+pub(super) fn free(heap: Heap, warp: Warp, block: u64, sound: bool) -> (Tag, bool) {
+    // Releases every lane's writes to its block, through both updates below: the next owner
+    // acquires the header if it recuts the page, and the bitmap if it does not. It comes first,
+    // so that it overlaps the load of the binding.
+    warp.meet();
+    sys::fence();
+    let offset = heap.offset_of(block);
+    let page = if sound { (offset / PAGE) as u32 } else { u32::MAX };
+    let group = warp.by(page);
+    let (leads, mut before, mut news) = (sound && group.leads(), 0, 0);
+    if leads {
+        let counting = heap.shard(sys::sm()).enabled().load();
+        let old = heap.lower_count(page, group.len());
+        (before, news) = (old.count(), old.tag().0 | counting << 8);
+    }
+    let news = group.share(news);
+    let (tag, counting) = (Tag(news & 0xff), news > 0xff);
 
     // The page may be recut by now. Until the bits below are clear, its new users pass them by.
-    let slot = tag.class().map_or(0, |class| class.slot_at((offset % PAGE) as u32));
-    let run = group.cut((slot != group.previous(slot) + 1) | slot.is_multiple_of(64));
-    if run.leads() && tag.class().is_some() {
-        heap.bitmap(page, slot).and(!run_bits(slot, run.len()));
+    let slot = tag.class().unwrap_or(Class::of(0)).slot_at((offset % PAGE) as u32);
+    let starts = group.leads() | (slot != group.previous(slot) + 1) | slot.is_multiple_of(64);
+    let len = group.len_to_next(starts);
+    if starts && tag.class().is_some() {
+        heap.bitmap(page, slot).and(!run_bits(slot, len));
     }
-    tag
+    if leads {
+        heap.file_if_moved(page, tag.class(), before, group.len());
+    }
+    (tag, counting)
+}
+
+/// The place of the set bit of `word` that has `skip` set bits below it.
+#[inline(always)]
+fn select(word: u64, mut skip: u32) -> u32 {
+    let mut place = 0;
+    for width in [32, 16, 8, 4, 2, 1] {
+        let below = (((word >> place) as u32) << (32 - width)).count_ones();
+        if skip >= below {
+            (place, skip) = (place + width, skip - below);
+        }
+    }
+    place
 }
 
 impl Heap {
@@ -199,27 +212,43 @@ impl Heap {
 
     /// Searches the bitmap for the slot that a reservation promises. It may be missed, if its
     /// last owner has not cleared it yet or if other threads keep taking the ones in sight.
+    ///
+    /// The lanes of a warp start at one word and each passes `skip` free slots by, so they get
+    /// neighbouring slots and do not compete.
     #[inline(always)]
-    fn find_slot(self, page: u32, class: Class) -> Option<u32> {
+    fn find_slot(self, page: u32, class: Class, mut skip: u32) -> Option<u32> {
         let capacity = class.capacity();
         let words = capacity.div_ceil(64);
-        let salt = mix(sys::lane() | sys::warp_slot() << 5 | sys::sm() << 12 ^ sys::now() as u32);
+        let salt = mix(page << 14 ^ sys::sm() << 6 ^ sys::warp_slot());
         let mut first = (((salt >> 16) * words) >> 16) * 64;
-        let mut used = self.bitmap(page, first).load();
-        for step in 0..2 * words + 32 {
-            let free = !used & u64::MAX >> (first + 64).saturating_sub(capacity);
-            if free == 0 {
+        for steps_left in (0..3 * words + 16).rev() {
+            let word = self.bitmap(page, first);
+            let free = !word.load() & u64::MAX >> (first + 64).saturating_sub(capacity);
+            if skip < free.count_ones() {
+                let bit = select(free, skip);
+                // Acquire: as in `Party::claim`.
+                if word.fetch_or(1 << bit, Acquire) >> bit & 1 == 0 {
+                    return Some(first + bit);
+                }
+            } else {
+                // After a lap, the slots that this lane passed by have gone to others.
+                skip = (skip - free.count_ones()) >> u32::from(steps_left < 2 * words + 14);
                 first = if first + 64 < capacity { first + 64 } else { 0 };
-                used = self.bitmap(page, first).load();
-                continue;
-            }
-            let bit = first_from(free, (salt.wrapping_add(step * 23) % 64 * capacity.min(64)) >> 6);
-            // Acquire: as in `Party::claim`.
-            used = self.bitmap(page, first).fetch_or(1 << bit, Acquire);
-            if used >> bit & 1 == 0 {
-                return Some(first + bit);
             }
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn select_counts_set_bits_from_the_lowest() {
+        for word in [1, u64::MAX, 1 << 63, 0x8421_0000_f00f_0100] {
+            let places = (0..64).filter(|place| word >> place & 1 != 0);
+            places.zip(0..).for_each(|(place, skip)| assert_eq!(select(word, skip), place));
+        }
     }
 }

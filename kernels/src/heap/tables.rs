@@ -33,6 +33,14 @@ impl Heap {
         Self(sys::binding())
     }
 
+    /// Like [`bound`](Self::bound), but the loads start here and not at their first use.
+    #[inline(always)]
+    pub(crate) fn bound_now() -> Self {
+        let binding = sys::binding();
+        sys::keep(bytemuck::cast(binding));
+        Self(binding)
+    }
+
     #[inline(always)]
     pub(crate) fn is_set(self) -> bool {
         self.0.state != 0

@@ -183,6 +183,16 @@ pub(crate) fn active() -> u32 {
     1
 }
 
+pub(crate) fn keep(_values: [u64; 4]) {}
+
+pub(crate) fn opaque(lanes: u32) -> u32 {
+    lanes
+}
+
+pub(crate) fn highest(bits: u32) -> u32 {
+    bits.checked_ilog2().unwrap_or(u32::MAX)
+}
+
 pub(crate) fn matching(lanes: u32, _key: u32) -> u32 {
     lanes
 }

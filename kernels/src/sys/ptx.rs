@@ -6,7 +6,7 @@
 use core::arch::asm;
 
 use super::{Hint, HostWord, Order, Word};
-use crate::layout::Binding;
+use crate::layout::{ABI_VERSION, Binding, Bindings, SHARDS};
 
 macro_rules! read_modify_write {
     ($($name:ident = $op:literal;)*) => {$(
@@ -140,33 +140,55 @@ pub(crate) unsafe fn zero(address: u64, len: u32) {
 }
 
 // Rust cannot say `.visible .global` of a variable that only inline PTX reads. It is not `.const`
-// because a destructor may be called from another module's kernel, whose constant bank differs.
+// because `NRT_MemSys_set` writes it, and because a destructor may be called from another module's
+// kernel, whose constant bank differs. Its name ends in the ABI version, so that code inlined from
+// another version fails to link.
 #[cfg(any(feature = "nrt", feature = "control"))]
 core::arch::global_asm!(
-    ".visible .global .align 32 .b8 NRT_binding[{size}];",
+    ".visible .global .align 128 .b8 NRT_binding_{version}[{size}];",
     ".visible .global .align 8 .u64 NRT_abi_version = {version};",
-    size = const size_of::<Binding>(),
-    version = const crate::layout::ABI_VERSION,
+    size = const size_of::<Bindings>(),
+    version = const ABI_VERSION,
 );
+
+#[cfg(not(any(feature = "nrt", feature = "control")))]
+core::arch::global_asm!(
+    ".extern .global .align 128 .b8 NRT_binding_{}[{}];",
+    const ABI_VERSION,
+    const size_of::<Bindings>(),
+);
+
+/// The address of one copy of the binding.
+#[inline(always)]
+fn binding_address(copy: u32) -> u64 {
+    let first: u64;
+    // SAFETY: the variable is declared above.
+    unsafe {
+        asm!(
+            "mov.u64 {}, NRT_binding_{};",
+            out(reg64) first, const ABI_VERSION, options(nostack, nomem, pure),
+        )
+    }
+    first + u64::from(copy % SHARDS as u32 * (size_of::<Bindings>() / SHARDS) as u32)
+}
 
 /// This module's binding: all zero until the host or `NRT_MemSys_set` writes it.
 #[inline(always)]
 pub(crate) fn binding() -> Binding {
-    let (state, data, records, bitmaps, fast_pages, rows): (u64, u64, u32, u32, u32, u32);
-    // SAFETY: the variable is defined above, and does not change while a kernel uses the heap.
+    let at = binding_address(sm());
+    let [state, data, ranges, tables]: [u64; 4];
+    // SAFETY: the copy lies in the variable, which does not change while a kernel uses the heap.
     unsafe {
         asm!(
-            "ld.global.nc.v2.u64 {{{}, {}}}, [NRT_binding];",
-            out(reg64) state, out(reg64) data, options(nostack, nomem, pure),
+            "ld.global.nc.v2.u64 {{{}, {}}}, [{}];",
+            out(reg64) state, out(reg64) ranges, in(reg64) at, options(nostack, nomem, pure),
         );
         asm!(
-            "ld.global.nc.v4.u32 {{{}, {}, {}, {}}}, [NRT_binding+16];",
-            out(reg32) records, out(reg32) bitmaps, out(reg32) fast_pages, out(reg32) rows,
-            options(nostack, nomem, pure),
+            "ld.global.nc.v2.u64 {{{}, {}}}, [{}+16];",
+            out(reg64) data, out(reg64) tables, in(reg64) at, options(nostack, nomem, pure),
         );
     }
-    let (row_mask, row_stride) = (rows as u16, (rows >> 16) as u16);
-    Binding { state, data, records, bitmaps, fast_pages, row_mask, row_stride }
+    bytemuck::cast([state, ranges, data, tables])
 }
 
 /// Sets this module's binding.
@@ -176,13 +198,16 @@ pub(crate) fn binding() -> Binding {
 #[inline(always)]
 pub(crate) unsafe fn bind(binding: Binding) {
     let [a, b, c, d]: [u64; 4] = bytemuck::cast(binding);
-    // SAFETY: the variable is defined above.
-    unsafe {
-        asm!(
-            "st.global.v2.u64 [NRT_binding], {{{}, {}}};",
-            "st.global.v2.u64 [NRT_binding+16], {{{}, {}}};",
-            in(reg64) a, in(reg64) b, in(reg64) c, in(reg64) d, options(nostack),
-        )
+    for copy in 0..SHARDS as u32 {
+        // SAFETY: the copy lies in the variable.
+        unsafe {
+            asm!(
+                "st.global.v2.u64 [{at}], {{{}, {}}};",
+                "st.global.v2.u64 [{at}+16], {{{}, {}}};",
+                in(reg64) a, in(reg64) b, in(reg64) c, in(reg64) d,
+                at = in(reg64) binding_address(copy), options(nostack),
+            )
+        }
     }
 }
 
@@ -292,6 +317,36 @@ pub fn active() -> u32 {
     // SAFETY: it only reads the warp's state.
     unsafe { asm!("activemask.b32 {};", out(reg32) lanes, options(nostack)) }
     lanes
+}
+
+/// `lanes`, in a form that ptxas cannot trace to [`active`].
+///
+/// ptxas 13.0 takes such a mask to be the same in every lane, and then tests only one lane's for
+/// divergence. On an H200, with several parts of a warp inside one function, ballots after a
+/// branch then lost votes. Any other mask gets a full test.
+#[inline(always)]
+pub(crate) fn opaque(lanes: u32) -> u32 {
+    lanes & (register!("lanemask_lt") | register!("lanemask_ge"))
+}
+
+/// Has the compiler compute `values` by this point. It emits nothing, so nothing waits for them.
+#[inline(always)]
+pub(crate) fn keep([a, b, c, d]: [u64; 4]) {
+    // SAFETY: it is a comment.
+    unsafe {
+        asm!("// {} {} {} {}", in(reg64) a, in(reg64) b, in(reg64) c, in(reg64) d, options(nostack))
+    }
+}
+
+/// The place of the highest set bit, or all ones if there is none.
+#[inline(always)]
+pub(crate) fn highest(bits: u32) -> u32 {
+    let place;
+    // SAFETY: it is arithmetic.
+    unsafe {
+        asm!("bfind.u32 {}, {};", out(reg32) place, in(reg32) bits, options(nostack, nomem, pure))
+    }
+    place
 }
 
 // Each function below must be called by all of `lanes`, or it hangs.
