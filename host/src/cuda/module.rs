@@ -73,6 +73,10 @@ impl Drop for Bound {
     }
 }
 
+fn binding_name() -> String {
+    format!("NRT_binding_{ABI_VERSION}")
+}
+
 impl Shared {
     /// Checks a module's ABI version and writes its binding, after the heap is ready.
     pub(super) fn bind(&self, module: &(impl AsModule + ?Sized), binding: Binding) -> Result<()> {
@@ -96,9 +100,8 @@ impl Shared {
             if found != ABI_VERSION {
                 return Err(Error::Abi { found, expected: ABI_VERSION });
             }
-            let name = format!("NRT_binding_{ABI_VERSION}");
             let copies: Bindings = [[binding; 4]; SHARDS];
-            queue.write(variable(&name, size_of_val(&copies))?, bytemuck::bytes_of(&copies))
+            queue.write(variable(&binding_name(), size_of_val(&copies))?, bytemuck::bytes_of(&copies))
         }
     }
 
@@ -132,7 +135,7 @@ impl Shared {
         // SAFETY: the module is borrowed meanwhile, and `bind` has seen the variable's size.
         unsafe {
             let module = RawModule::from_raw(context, module.raw_module()?);
-            let (address, _) = context.beside_capture(|| module.global("NRT_binding"))?;
+            let (address, _) = context.beside_capture(|| module.global(&binding_name()))?;
             self.on(&self.own).read(address, bytemuck::bytes_of_mut(&mut binding))?;
         }
         Ok(binding.state)
