@@ -7,8 +7,6 @@ cmake_minimum_required(VERSION 3.20)
 project(memsys LANGUAGES NONE)
 
 set(MEMSYS_LIBRARY "" CACHE FILEPATH "A libmemsys.so of this release. If empty, cargo builds one.")
-# A kernel needs the registers of its hungriest callee, and 64 lets a block have 1,024 threads.
-set(MEMSYS_MAX_REGISTERS 64 CACHE STRING "The registers that the runtime may use in a kernel.")
 get_filename_component(root "${CMAKE_CURRENT_SOURCE_DIR}" DIRECTORY)
 
 add_library(memsys::memsys SHARED IMPORTED GLOBAL)
@@ -56,8 +54,7 @@ function(memsys_link target)
     set(ptx "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../ptx/${file}.ptx")
     set(object "${CMAKE_CURRENT_BINARY_DIR}/${target}.memsys_${file}.o")
     add_custom_command(OUTPUT "${object}" DEPENDS "${ptx}" VERBATIM
-      COMMAND "${CMAKE_CUDA_COMPILER}" -dc -Xcompiler=-fPIC -maxrregcount=${MEMSYS_MAX_REGISTERS}
-              ${flags} ${own_flags} "${ptx}" -o "${object}")
+      COMMAND "${CMAKE_CUDA_COMPILER}" -dc -Xcompiler=-fPIC ${flags} ${own_flags} "${ptx}" -o "${object}")
     target_sources(${target} PRIVATE "${object}")
   endforeach()
   set_target_properties(${target} PROPERTIES CUDA_SEPARABLE_COMPILATION ON)

@@ -13,9 +13,9 @@ from cuda.core import ObjectCode, Program, ProgramOptions
 
 from . import _native
 
-# A kernel needs the registers of its hungriest callee. With more than 64, a block could not have
-# 1,024 threads.
-REGISTERS = 64
+# A kernel needs the registers of its hungriest callee. Fewer make the runtime's calls slower,
+# and more leave room for fewer threads.
+REGISTERS = 40
 REGISTER_FILE = 65536
 FEWEST_REGISTERS = 24
 

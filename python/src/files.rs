@@ -24,11 +24,12 @@ pub(crate) fn malloc_ptx() -> &'static str {
     MALLOC_PTX
 }
 
-/// `nrt.ptx` and the kernels that `Results` needs. With `inlined`, it leaves the names of the fast
-/// paths to [`inline_source`].
+/// `nrt.ptx`, with no register limit, and the kernels that `Results` needs. With `inlined`, it
+/// leaves the names of the fast paths to [`inline_source`].
 #[pyfunction]
 pub(crate) fn nrt_ptx(inlined: bool) -> String {
-    let ptx = [NRT_PTX, &EACH.replace("EACH", "incref"), &EACH.replace("EACH", "decref")].concat();
+    let each = ["incref", "decref"].map(|name| EACH.replace("EACH", name));
+    let ptx = memsys::internal::portable(NRT_PTX) + &each.concat();
     if !inlined {
         return ptx;
     }
