@@ -4,7 +4,6 @@ numba-cuda still decides that a kernel needs its NRT_LIBRARY, and caches and pic
 The linker gets memsys in its place.
 """
 
-import asyncio
 import gc
 import re
 from collections.abc import Callable
@@ -57,7 +56,6 @@ def apply(build: tuple[str, bool]) -> None:
             wrap(waiter, "synchronize", then_poll)
         wrap(driver, "device_to_host", then_poll)
         wrap(driver.Event, "query", then_poll)
-        wrap(driver.Stream, "async_done", _async_done)
 
         wrap(driver.Context, "reset", _reset)
         rtsys.close()
@@ -259,17 +257,6 @@ def _prepare_args(self: Any, ty: Any, val: Any, stream: Any, retr: Any, kernelar
         kernelargs.extend(val._lend(self._codelibrary._memsys_loaded[_native.heap_id()].module))
     else:
         _stock_prepare_args(self, ty, val, stream, retr, kernelargs)
-
-
-def _async_done(stock: Original, self: Any) -> "asyncio.Future[Any]":
-    done = stock(self)
-
-    async def checked() -> Any:
-        stream = await done
-        _native.poll()
-        return stream
-
-    return asyncio.ensure_future(checked())
 
 
 def _reset(stock: Original, self: Any) -> None:

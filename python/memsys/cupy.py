@@ -25,6 +25,11 @@ class _Loaded(NamedTuple):
     functions: dict[str, Any]
 
 
+# By a module's arguments, and then by heap. As in CuPy, making one again costs nothing.
+_modules: dict[Any, dict[int, _Loaded]] = {}
+_loading = threading.Lock()
+
+
 class RawModule:
     """CUDA C++ that can `#include <memsys.cuh>`. The arguments are those of `cupy.RawModule`.
 
@@ -44,8 +49,7 @@ class RawModule:
             raise TypeError("options and name_expressions are sequences of strings, not one string")
         self._code, self._replace_malloc = code.removeprefix("\ufeff"), replace_malloc
         self._options, self._names = tuple(options), tuple(name_expressions)
-        self._loaded: dict[int, _Loaded] = {}
-        self._lock = threading.Lock()
+        self._loaded = _modules.setdefault(self.__reduce__()[1], {})
 
     def get_function(self, name: str) -> "RawKernel":
         """The kernel called `name`, or that of one of the `name_expressions`."""
@@ -79,7 +83,7 @@ class RawModule:
         cupy.cuda.runtime.setDevice(cupy.cuda.runtime.getDevice())
         if loaded := self._loaded.get(_native.heap_id()):
             return loaded
-        with self._lock:
+        with _loading:
             heap = _native.heap()
             if heap.id not in self._loaded:
                 cubin, names = self._compile(log_stream)

@@ -82,6 +82,8 @@ def test_replacing_malloc(replace_malloc, served):
 def test_a_device_variable():
     module = memsys.cupy.RawModule(code="__device__ int answer = 42;")
     assert cupy.ndarray(1, cupy.int32, module.get_global("answer")).tolist() == [42]
+    again = memsys.cupy.RawModule(code="__device__ int answer = 42;")
+    assert again.get_global("answer").ptr == module.get_global("answer").ptr
 
 
 def test_errors_name_their_cause(through):

@@ -1,6 +1,5 @@
 """numba kernels on the heap."""
 
-import asyncio
 import pickle
 import runpy
 from concurrent.futures import ThreadPoolExecutor
@@ -194,8 +193,11 @@ def wait_for_event(out, stream):
     event.synchronize()
 
 
-async def wait_asynchronously(stream):
-    await stream.async_done()
+def poll_event(out, stream):
+    event = cuda.event()
+    event.record(stream)
+    while not event.query():
+        pass
 
 
 def test_out_of_memory_is_raised_once_at_each_kind_of_wait(clean):
@@ -206,9 +208,9 @@ def test_out_of_memory_is_raised_once_at_each_kind_of_wait(clean):
         lambda out, stream: stream.synchronize(),
         lambda out, stream: out.copy_to_host(),
         lambda out, stream: out[0],
-        lambda out, stream: asyncio.run(wait_asynchronously(stream)),
         lambda out, stream: memsys.check(),
         wait_for_event,
+        poll_event,
     ]:
         kernel[1, 32, stream](out, TOO_MANY)
         with pytest.raises(memsys.OutOfMemoryError, match="the largest of 32 that did"):
