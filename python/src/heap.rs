@@ -43,13 +43,18 @@ fn find(context: &Context) -> Option<Heap> {
     lock(&HEAPS).iter().find(|heap| heap.runtime.context().id() == context.id()).cloned()
 }
 
-/// The current context's heap, if it has one.
+/// What [`heap`] would give, if that has been made.
 pub(crate) fn existing() -> Option<Heap> {
     // With no heap at all, the driver need not be loaded.
     if lock(&HEAPS).is_empty() {
         return None;
     }
-    find(&current_context().ok()?)
+    match current_context() {
+        Err(memsys_driver::Error::NoContext) => {
+            all().into_iter().find(|heap| heap.runtime.context().device().ordinal() == 0)
+        }
+        current => find(&current.ok()?),
+    }
 }
 
 /// The heaps of the contexts that have not been reset.
@@ -89,10 +94,10 @@ pub(crate) fn heap(py: Python<'_>) -> PyResult<Heap> {
     })
 }
 
-/// The id of the current context's heap, or 0 if it has none. Every launch asks.
+/// The id of the current context's heap, or 0 if either is missing. Every launch asks.
 #[pyfunction]
 pub(crate) fn heap_id() -> u64 {
-    existing().map_or(0, |heap| heap.id)
+    current_context().ok().and_then(|context| find(&context)).map_or(0, |heap| heap.id)
 }
 
 /// Raises what has gone wrong in the current context's kernels so far. It waits for nothing.

@@ -183,8 +183,15 @@ def test_rtsys_and_its_variable(python):
 
 
 def test_only_stats_can_change_on_a_live_heap(clean):
-    with pytest.raises(memsys.Error, match="heap exists already"):
-        memsys.configure(limit="1G")
+    def set_limit():
+        with pytest.raises(memsys.Error, match="heap exists already"):
+            memsys.configure(limit="1G")
+
+    cuda.current_context()
+    set_limit()
+    # A new thread has no context, and so gets GPU 0's heap.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(set_limit).result()
 
 
 def wait_for_event(out, stream):
