@@ -60,6 +60,7 @@ __device__ void NRT_dealloc(NRT_MemInfo* mi);
 // The heap's stages, which kernels/src/heap/mod.rs describes.
 extern "C" {
 __device__ size_t NRT_stage_allocate_again(size_t size, unsigned kind, size_t progress);
+__device__ size_t NRT_stage_allocate_slot(size_t size, unsigned kind, size_t progress);
 __device__ size_t NRT_stage_allocate_last(size_t size, unsigned kind, size_t progress);
 __device__ void NRT_stage_free_last(void* block, unsigned kind, unsigned left);
 __device__ unsigned NRT_stage_destroy(NRT_MemInfo* mi);
@@ -78,7 +79,8 @@ __device__ __forceinline__ unsigned stage_free(size_t block, unsigned kind);
 extern "C" __device__ __forceinline__ void* NRT_Allocate(size_t size) {
   size_t progress = memsys::detail::stage_allocate(size, 0);
   if (progress % 16) {
-    progress = NRT_stage_allocate_again(size, 0, progress);
+    if (progress % 16 != 1) progress = NRT_stage_allocate_again(size, 0, progress);
+    if (progress % 16 == 1) progress = NRT_stage_allocate_slot(size, 0, progress);
     if (progress % 16) progress = NRT_stage_allocate_last(size, 0, progress);
   }
   return reinterpret_cast<void*>(progress);

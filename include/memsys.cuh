@@ -61,6 +61,7 @@ __device__ void NRT_dealloc(NRT_MemInfo* mi);
 // The heap's stages, which kernels/src/heap/mod.rs describes.
 extern "C" {
 __device__ size_t NRT_stage_allocate_again(size_t size, unsigned kind, size_t progress);
+__device__ size_t NRT_stage_allocate_slot(size_t size, unsigned kind, size_t progress);
 __device__ size_t NRT_stage_allocate_last(size_t size, unsigned kind, size_t progress);
 __device__ void NRT_stage_free_last(void* block, unsigned kind, unsigned left);
 __device__ unsigned NRT_stage_destroy(NRT_MemInfo* mi);
@@ -79,7 +80,8 @@ __device__ __forceinline__ unsigned stage_free(size_t block, unsigned kind);
 extern "C" __device__ __forceinline__ void* NRT_Allocate(size_t size) {
   size_t progress = memsys::detail::stage_allocate(size, 0);
   if (progress % 16) {
-    progress = NRT_stage_allocate_again(size, 0, progress);
+    if (progress % 16 != 1) progress = NRT_stage_allocate_again(size, 0, progress);
+    if (progress % 16 == 1) progress = NRT_stage_allocate_slot(size, 0, progress);
     if (progress % 16) progress = NRT_stage_allocate_last(size, 0, progress);
   }
   return reinterpret_cast<void*>(progress);
@@ -222,7 +224,7 @@ memsys_BB24_13:
 	and.b32 	ms_r171, ms_r347, ms_r170;
 	and.b32 	ms_r172, ms_r171, 65535;
 	mad.lo.s32 	ms_r173, ms_r172, 196, ms_r348;
-	add.s32 	ms_r174, ms_r173, 4480;
+	add.s32 	ms_r174, ms_r173, 12672;
 	cvt.u64.u32 	ms_rd47, ms_r174;
 	add.s64 	ms_rd44, ms_rd8, ms_rd47;
 	ld.relaxed.gpu.global.u32 ms_r150, [ms_rd44];
@@ -331,7 +333,7 @@ memsys_BB24_2:
 	and.b32 	ms_r230, ms_r347, ms_r229;
 	and.b32 	ms_r231, ms_r230, 65535;
 	mad.lo.s32 	ms_r232, ms_r231, 196, ms_r348;
-	add.s32 	ms_r233, ms_r232, 4480;
+	add.s32 	ms_r233, ms_r232, 12672;
 	cvt.u64.u32 	ms_rd75, ms_r233;
 	add.s64 	ms_rd72, ms_rd8, ms_rd75;
 	ld.relaxed.gpu.global.u32 ms_r240, [ms_rd72];
@@ -431,7 +433,7 @@ memsys_BB24_22:
 	and.b32 	ms_r83, ms_r347, ms_r82;
 	and.b32 	ms_r84, ms_r83, 65535;
 	mad.lo.s32 	ms_r85, ms_r84, 196, ms_r348;
-	add.s32 	ms_r86, ms_r85, 4480;
+	add.s32 	ms_r86, ms_r85, 12672;
 	cvt.u64.u32 	ms_rd19, ms_r86;
 	add.s64 	ms_rd16, ms_rd8, ms_rd19;
 	ld.relaxed.gpu.global.u32 ms_r93, [ms_rd16];
@@ -766,18 +768,18 @@ memsys_BB24_44:
 	add.s32 	ms_r342, ms_r341, 384;
 	cvt.u64.u32 	ms_rd109, ms_r342;
 	add.s64 	ms_rd110, ms_rd8, ms_rd109;
-	add.s64 	ms_rd104, ms_rd110, 40;
+	add.s64 	ms_rd104, ms_rd110, 8192;
 	atom.relaxed.gpu.global.add.u64 ms_rd103, [ms_rd104], ms_rd105;
-	add.s64 	ms_rd107, ms_rd110, 48;
+	add.s64 	ms_rd107, ms_rd110, 8;
 	ld.relaxed.gpu.global.u64 ms_rd106, [ms_rd107];
-	add.s64 	ms_rd108, ms_rd110, 8;
+	add.s64 	ms_rd108, ms_rd110, 4096;
 	red.relaxed.gpu.global.add.u64 [ms_rd108], ms_rd127;
 	setp.ne.b32 	ms_p42, ms_r356, 0;
 	@ms_p42 bra 	memsys_BB24_56;
 	bra.uni 	memsys_BB24_46;
 memsys_BB24_56:
 	cvt.u64.u32 	ms_rd112, ms_r356;
-	add.s64 	ms_rd111, ms_rd110, 24;
+	add.s64 	ms_rd111, ms_rd110, 4112;
 	red.relaxed.gpu.global.add.u64 [ms_rd111], ms_rd112;
 memsys_BB24_46:
 	add.s64 	ms_rd3, ms_rd103, ms_rd105;
@@ -833,7 +835,7 @@ __device__ __forceinline__ unsigned memsys::detail::stage_free(size_t a, unsigne
 	cvt.u64.u64 ms_rd7, %1;
 	setp.eq.b64 	ms_p5, ms_rd7, 0;
 	mov.b32 	ms_r297, 0;
-	@ms_p5 bra 	memsys_BB29_59;
+	@ms_p5 bra 	memsys_BB30_59;
 	mov.u32 ms_r11, %%smid;
 	cvta.to.global.u64 ms_rd8, %3;
 	shl.b32 	ms_r13, ms_r11, 7;
@@ -849,20 +851,20 @@ __device__ __forceinline__ unsigned memsys::detail::stage_free(size_t a, unsigne
 	shr.u64 	ms_rd158, ms_rd11, 32;
 	sub.s64 	ms_rd159, ms_rd7, ms_rd13;
 	and.b64 	ms_rd160, ms_rd12, 4294967295;
-	@ms_p6 bra 	memsys_BB29_15;
-	bra.uni 	memsys_BB29_2;
-memsys_BB29_15:
+	@ms_p6 bra 	memsys_BB30_15;
+	bra.uni 	memsys_BB30_2;
+memsys_BB30_15:
 	add.s32 	ms_r15, ms_r12, -1;
 	and.b32 	ms_r16, ms_r12, ms_r15;
 	setp.ne.b32 	ms_p7, ms_r16, 0;
-	@ms_p7 bra 	memsys_BB29_28;
+	@ms_p7 bra 	memsys_BB30_28;
 	shr.u64 	ms_rd3, ms_rd159, 16;
 	setp.ge.u64 	ms_p24, ms_rd3, ms_rd160;
 	fence.acq_rel.gpu;
 	mov.b32 	ms_r285, -1;
 	mov.b32 	ms_r292, 0;
 	mov.b32 	ms_r284, ms_r292;
-	@ms_p24 bra 	memsys_BB29_18;
+	@ms_p24 bra 	memsys_BB30_18;
 	cvt.u32.u64 	ms_r285, ms_rd3;
 	mov.u32 ms_r103, %%smid;
 	shl.b32 	ms_r105, ms_r103, 7;
@@ -882,13 +884,13 @@ memsys_BB29_15:
 	and.b32 	ms_r109, ms_r108, 255;
 	shl.b32 	ms_r110, ms_r104, 8;
 	or.b32 	ms_r292, ms_r109, ms_r110;
-memsys_BB29_18:
+memsys_BB30_18:
 	and.b32 	ms_r291, ms_r292, 255;
 	add.s32 	ms_r290, ms_r291, -1;
 	setp.lt.u32 	ms_p25, ms_r290, 49;
-	@ms_p25 bra 	memsys_BB29_20;
-	bra.uni 	memsys_BB29_19;
-memsys_BB29_20:
+	@ms_p25 bra 	memsys_BB30_20;
+	bra.uni 	memsys_BB30_19;
+memsys_BB30_20:
 	cvt.u32.u64 	ms_r111, ms_rd159;
 	and.b32 	ms_r112, ms_r111, 65535;
 	shl.b32 	ms_r113, ms_r290, 4;
@@ -916,9 +918,9 @@ memsys_BB29_20:
 	shr.u64 	ms_rd74, ms_rd72, ms_r125;
 	or.b64 	ms_rd65, ms_rd73, ms_rd74;
 	red.relaxed.gpu.global.and.b64 [ms_rd64], ms_rd65;
-	@ms_p24 bra 	memsys_BB29_41;
-	bra.uni 	memsys_BB29_21;
-memsys_BB29_2:
+	@ms_p24 bra 	memsys_BB30_41;
+	bra.uni 	memsys_BB30_21;
+memsys_BB30_2:
 	shr.u64 	ms_rd2, ms_rd159, 16;
 	setp.ge.u64 	ms_p34, ms_rd2, ms_rd160;
 	setp.lt.u64 	ms_p35, ms_rd2, ms_rd160;
@@ -931,14 +933,14 @@ memsys_BB29_2:
 	mov.pred 	ms_p1, 0;
 	mov.b32 	ms_r281, 0;
 	mov.b32 	ms_r282, ms_r281;
-	@ms_p34 bra 	memsys_BB29_4;
+	@ms_p34 bra 	memsys_BB30_4;
 	mov.u32 ms_r151, %%lanemask_lt;
 	and.b32 	ms_r152, ms_r151, ms_r147;
 	setp.eq.b32 	ms_p36, ms_r152, 0;
 	mov.b32 	ms_r282, ms_r281;
-	@ms_p36 bra 	memsys_BB29_60;
-	bra.uni 	memsys_BB29_4;
-memsys_BB29_60:
+	@ms_p36 bra 	memsys_BB30_60;
+	bra.uni 	memsys_BB30_4;
+memsys_BB30_60:
 	mov.u32 ms_r153, %%smid;
 	shl.b32 	ms_r155, ms_r153, 7;
 	and.b32 	ms_r156, ms_r155, 3968;
@@ -960,7 +962,7 @@ memsys_BB29_60:
 	shl.b32 	ms_r161, ms_r154, 8;
 	or.b32 	ms_r281, ms_r160, ms_r161;
 	mov.pred 	ms_p1, -1;
-memsys_BB29_4:
+memsys_BB30_4:
 	neg.s32 	ms_r175, ms_r147;
 	and.b32 	ms_r163, ms_r147, ms_r175;
 	bfind.u32 ms_r162, ms_r163;
@@ -1005,13 +1007,13 @@ memsys_BB29_4:
 	mov.u32 ms_r172, %%lanemask_lt;
 	selp.b32 	ms_r174, 1, 0, ms_p41;
 	{ .reg .pred p; setp.ne.u32 p, ms_r174, 0; vote.sync.ballot.b32 ms_r173, p, ms_r149; }
-	@ms_p41 bra 	memsys_BB29_6;
-	bra.uni 	memsys_BB29_5;
-memsys_BB29_6:
+	@ms_p41 bra 	memsys_BB30_6;
+	bra.uni 	memsys_BB30_5;
+memsys_BB30_6:
 	setp.lt.u32 	ms_p42, ms_r290, 49;
-	@ms_p42 bra 	memsys_BB29_61;
-	bra.uni 	memsys_BB29_7;
-memsys_BB29_61:
+	@ms_p42 bra 	memsys_BB30_61;
+	bra.uni 	memsys_BB30_7;
+memsys_BB30_61:
 	not.b32 	ms_r193, ms_r172;
 	and.b32 	ms_r194, ms_r147, ms_r193;
 	add.s32 	ms_r195, ms_r194, -1;
@@ -1037,10 +1039,10 @@ memsys_BB29_61:
 	shl.b64 	ms_rd115, ms_rd114, ms_r2;
 	not.b64 	ms_rd109, ms_rd115;
 	red.relaxed.gpu.global.and.b64 [ms_rd108], ms_rd109;
-memsys_BB29_5:
-	@ms_p1 bra 	memsys_BB29_8;
-	bra.uni 	memsys_BB29_41;
-memsys_BB29_28:
+memsys_BB30_5:
+	@ms_p1 bra 	memsys_BB30_8;
+	bra.uni 	memsys_BB30_41;
+memsys_BB30_28:
 	mov.u32 ms_r17, %%lanemask_lt;
 	mov.u32 ms_r18, %%lanemask_ge;
 	or.b32 	ms_r22, ms_r18, ms_r17;
@@ -1056,14 +1058,14 @@ memsys_BB29_28:
 	mov.pred 	ms_p3, 0;
 	mov.b32 	ms_r287, 0;
 	mov.b32 	ms_r288, ms_r287;
-	@ms_p8 bra 	memsys_BB29_30;
+	@ms_p8 bra 	memsys_BB30_30;
 	mov.u32 ms_r24, %%lanemask_lt;
 	and.b32 	ms_r25, ms_r24, ms_r19;
 	setp.eq.b32 	ms_p10, ms_r25, 0;
 	mov.b32 	ms_r288, ms_r287;
-	@ms_p10 bra 	memsys_BB29_62;
-	bra.uni 	memsys_BB29_30;
-memsys_BB29_62:
+	@ms_p10 bra 	memsys_BB30_62;
+	bra.uni 	memsys_BB30_30;
+memsys_BB30_62:
 	mov.u32 ms_r26, %%smid;
 	shl.b32 	ms_r28, ms_r26, 7;
 	and.b32 	ms_r29, ms_r28, 3968;
@@ -1085,7 +1087,7 @@ memsys_BB29_62:
 	shl.b32 	ms_r34, ms_r27, 8;
 	or.b32 	ms_r287, ms_r33, ms_r34;
 	mov.pred 	ms_p3, -1;
-memsys_BB29_30:
+memsys_BB30_30:
 	neg.s32 	ms_r48, ms_r19;
 	and.b32 	ms_r36, ms_r19, ms_r48;
 	bfind.u32 ms_r35, ms_r36;
@@ -1130,13 +1132,13 @@ memsys_BB29_30:
 	mov.u32 ms_r45, %%lanemask_lt;
 	selp.b32 	ms_r47, 1, 0, ms_p15;
 	{ .reg .pred p; setp.ne.u32 p, ms_r47, 0; vote.sync.ballot.b32 ms_r46, p, ms_r21; }
-	@ms_p15 bra 	memsys_BB29_32;
-	bra.uni 	memsys_BB29_31;
-memsys_BB29_32:
+	@ms_p15 bra 	memsys_BB30_32;
+	bra.uni 	memsys_BB30_31;
+memsys_BB30_32:
 	setp.lt.u32 	ms_p16, ms_r290, 49;
-	@ms_p16 bra 	memsys_BB29_63;
-	bra.uni 	memsys_BB29_33;
-memsys_BB29_63:
+	@ms_p16 bra 	memsys_BB30_63;
+	bra.uni 	memsys_BB30_33;
+memsys_BB30_63:
 	not.b32 	ms_r66, ms_r45;
 	and.b32 	ms_r67, ms_r19, ms_r66;
 	add.s32 	ms_r68, ms_r67, -1;
@@ -1162,16 +1164,16 @@ memsys_BB29_63:
 	shl.b64 	ms_rd33, ms_rd32, ms_r6;
 	not.b64 	ms_rd27, ms_rd33;
 	red.relaxed.gpu.global.and.b64 [ms_rd26], ms_rd27;
-memsys_BB29_31:
-	@ms_p3 bra 	memsys_BB29_34;
-	bra.uni 	memsys_BB29_41;
-memsys_BB29_19:
+memsys_BB30_31:
+	@ms_p3 bra 	memsys_BB30_34;
+	bra.uni 	memsys_BB30_41;
+memsys_BB30_19:
 	setp.lt.u64 	ms_p26, ms_rd3, ms_rd160;
-	@ms_p26 bra 	memsys_BB29_21;
-	bra.uni 	memsys_BB29_41;
-memsys_BB29_21:
+	@ms_p26 bra 	memsys_BB30_21;
+	bra.uni 	memsys_BB30_41;
+memsys_BB30_21:
 	setp.gt.u32 	ms_p27, ms_r290, 48;
-	@ms_p27 bra 	memsys_BB29_24;
+	@ms_p27 bra 	memsys_BB30_24;
 	shl.b32 	ms_r126, ms_r290, 4;
 	and.b32 	ms_r127, ms_r126, 48;
 	mov.b64 	ms_rd75, 658663170978353152;
@@ -1181,15 +1183,15 @@ memsys_BB29_21:
 	shr.u32 	ms_r130, ms_r290, 2;
 	shr.u32 	ms_r131, ms_r129, ms_r130;
 	setp.ne.b32 	ms_p28, ms_r284, ms_r131;
-	@ms_p28 bra 	memsys_BB29_24;
+	@ms_p28 bra 	memsys_BB30_24;
 	setp.eq.b32 	ms_p30, ms_r284, 1;
 	selp.b32 	ms_r286, 49, ms_r290, ms_p30;
-	bra.uni 	memsys_BB29_25;
-memsys_BB29_24:
+	bra.uni 	memsys_BB30_25;
+memsys_BB30_24:
 	setp.ne.b32 	ms_p29, ms_r284, 1;
 	mov.b32 	ms_r286, 49;
-	@ms_p29 bra 	memsys_BB29_41;
-memsys_BB29_25:
+	@ms_p29 bra 	memsys_BB30_41;
+memsys_BB30_25:
 	and.b32 	ms_r132, ms_r285, 63;
 	mov.b64 	ms_rd80, 1;
 	shl.b64 	ms_rd79, ms_rd80, ms_r132;
@@ -1202,11 +1204,11 @@ memsys_BB29_25:
 	add.s64 	ms_rd78, ms_rd82, 8;
 	atom.acquire.gpu.global.or.b64 ms_rd77, [ms_rd78], ms_rd79;
 	setp.ne.b64 	ms_p31, ms_rd77, 0;
-	@ms_p31 bra 	memsys_BB29_41;
+	@ms_p31 bra 	memsys_BB30_41;
 	shr.u32 	ms_r137, ms_r285, 18;
 	bfe.u32 	ms_r138, ms_r285, 6, 6;
 	and.b64 	ms_rd86, ms_rd1, 65535;
-	mad.lo.s64 	ms_rd87, ms_rd86, 196, 4676;
+	mad.lo.s64 	ms_rd87, ms_rd86, 196, 12868;
 	and.b64 	ms_rd88, ms_rd87, 508;
 	setp.eq.b64 	ms_p32, ms_rd88, 0;
 	and.b64 	ms_rd89, ms_rd87, 33553920;
@@ -1224,21 +1226,21 @@ memsys_BB29_25:
 	shl.b64 	ms_rd85, ms_rd80, ms_r145;
 	atom.acquire.gpu.global.or.b64 ms_rd83, [ms_rd84], ms_rd85;
 	setp.ne.b64 	ms_p33, ms_rd83, 0;
-	@ms_p33 bra 	memsys_BB29_41;
+	@ms_p33 bra 	memsys_BB30_41;
 	add.s32 	ms_r146, ms_r143, 32768;
 	cvt.u64.u32 	ms_rd93, ms_r146;
 	add.s64 	ms_rd95, ms_rd9, ms_rd93;
 	shl.b64 	ms_rd96, ms_rd80, ms_r138;
 	atom.acquire.gpu.global.or.b64 ms_rd94, [ms_rd95], ms_rd96;
-	bra.uni 	memsys_BB29_41;
-memsys_BB29_7:
+	bra.uni 	memsys_BB30_41;
+memsys_BB30_7:
 	mov.pred 	ms_p2, 0;
-	@ms_p1 bra 	memsys_BB29_8;
-	bra.uni 	memsys_BB29_41;
-memsys_BB29_8:
+	@ms_p1 bra 	memsys_BB30_8;
+	bra.uni 	memsys_BB30_41;
+memsys_BB30_8:
 	popc.b32 	ms_r4, ms_r147;
 	not.pred 	ms_p43, ms_p2;
-	@ms_p43 bra 	memsys_BB29_11;
+	@ms_p43 bra 	memsys_BB30_11;
 	shl.b32 	ms_r208, ms_r290, 4;
 	and.b32 	ms_r209, ms_r208, 48;
 	mov.b64 	ms_rd116, 658663170978353152;
@@ -1249,15 +1251,15 @@ memsys_BB29_8:
 	shr.u32 	ms_r213, ms_r211, ms_r212;
 	sub.s32 	ms_r214, ms_r282, ms_r213;
 	setp.ge.u32 	ms_p44, ms_r214, ms_r4;
-	@ms_p44 bra 	memsys_BB29_11;
+	@ms_p44 bra 	memsys_BB30_11;
 	setp.eq.b32 	ms_p46, ms_r282, ms_r4;
 	selp.b32 	ms_r283, 49, ms_r290, ms_p46;
-	bra.uni 	memsys_BB29_12;
-memsys_BB29_11:
+	bra.uni 	memsys_BB30_12;
+memsys_BB30_11:
 	setp.ne.b32 	ms_p45, ms_r282, ms_r4;
 	mov.b32 	ms_r283, 49;
-	@ms_p45 bra 	memsys_BB29_41;
-memsys_BB29_12:
+	@ms_p45 bra 	memsys_BB30_41;
+memsys_BB30_12:
 	and.b32 	ms_r215, ms_r148, 63;
 	mov.b64 	ms_rd121, 1;
 	shl.b64 	ms_rd120, ms_rd121, ms_r215;
@@ -1270,11 +1272,11 @@ memsys_BB29_12:
 	add.s64 	ms_rd119, ms_rd123, 8;
 	atom.acquire.gpu.global.or.b64 ms_rd118, [ms_rd119], ms_rd120;
 	setp.ne.b64 	ms_p47, ms_rd118, 0;
-	@ms_p47 bra 	memsys_BB29_41;
+	@ms_p47 bra 	memsys_BB30_41;
 	shr.u32 	ms_r220, ms_r148, 18;
 	bfe.u32 	ms_r221, ms_r148, 6, 6;
 	and.b64 	ms_rd127, ms_rd1, 65535;
-	mad.lo.s64 	ms_rd128, ms_rd127, 196, 4676;
+	mad.lo.s64 	ms_rd128, ms_rd127, 196, 12868;
 	and.b64 	ms_rd129, ms_rd128, 508;
 	setp.eq.b64 	ms_p48, ms_rd129, 0;
 	and.b64 	ms_rd130, ms_rd128, 33553920;
@@ -1292,21 +1294,21 @@ memsys_BB29_12:
 	shl.b64 	ms_rd126, ms_rd121, ms_r228;
 	atom.acquire.gpu.global.or.b64 ms_rd124, [ms_rd125], ms_rd126;
 	setp.ne.b64 	ms_p49, ms_rd124, 0;
-	@ms_p49 bra 	memsys_BB29_41;
+	@ms_p49 bra 	memsys_BB30_41;
 	add.s32 	ms_r229, ms_r226, 32768;
 	cvt.u64.u32 	ms_rd134, ms_r229;
 	add.s64 	ms_rd136, ms_rd9, ms_rd134;
 	shl.b64 	ms_rd137, ms_rd121, ms_r221;
 	atom.acquire.gpu.global.or.b64 ms_rd135, [ms_rd136], ms_rd137;
-	bra.uni 	memsys_BB29_41;
-memsys_BB29_33:
+	bra.uni 	memsys_BB30_41;
+memsys_BB30_33:
 	mov.pred 	ms_p4, 0;
-	@ms_p3 bra 	memsys_BB29_34;
-	bra.uni 	memsys_BB29_41;
-memsys_BB29_34:
+	@ms_p3 bra 	memsys_BB30_34;
+	bra.uni 	memsys_BB30_41;
+memsys_BB30_34:
 	popc.b32 	ms_r8, ms_r19;
 	not.pred 	ms_p17, ms_p4;
-	@ms_p17 bra 	memsys_BB29_37;
+	@ms_p17 bra 	memsys_BB30_37;
 	shl.b32 	ms_r81, ms_r290, 4;
 	and.b32 	ms_r82, ms_r81, 48;
 	mov.b64 	ms_rd34, 658663170978353152;
@@ -1317,15 +1319,15 @@ memsys_BB29_34:
 	shr.u32 	ms_r86, ms_r84, ms_r85;
 	sub.s32 	ms_r87, ms_r288, ms_r86;
 	setp.ge.u32 	ms_p18, ms_r87, ms_r8;
-	@ms_p18 bra 	memsys_BB29_37;
+	@ms_p18 bra 	memsys_BB30_37;
 	setp.eq.b32 	ms_p20, ms_r288, ms_r8;
 	selp.b32 	ms_r289, 49, ms_r290, ms_p20;
-	bra.uni 	memsys_BB29_38;
-memsys_BB29_37:
+	bra.uni 	memsys_BB30_38;
+memsys_BB30_37:
 	setp.ne.b32 	ms_p19, ms_r288, ms_r8;
 	mov.b32 	ms_r289, 49;
-	@ms_p19 bra 	memsys_BB29_41;
-memsys_BB29_38:
+	@ms_p19 bra 	memsys_BB30_41;
+memsys_BB30_38:
 	and.b32 	ms_r88, ms_r20, 63;
 	mov.b64 	ms_rd39, 1;
 	shl.b64 	ms_rd38, ms_rd39, ms_r88;
@@ -1338,11 +1340,11 @@ memsys_BB29_38:
 	add.s64 	ms_rd37, ms_rd41, 8;
 	atom.acquire.gpu.global.or.b64 ms_rd36, [ms_rd37], ms_rd38;
 	setp.ne.b64 	ms_p21, ms_rd36, 0;
-	@ms_p21 bra 	memsys_BB29_41;
+	@ms_p21 bra 	memsys_BB30_41;
 	shr.u32 	ms_r93, ms_r20, 18;
 	bfe.u32 	ms_r94, ms_r20, 6, 6;
 	and.b64 	ms_rd45, ms_rd1, 65535;
-	mad.lo.s64 	ms_rd46, ms_rd45, 196, 4676;
+	mad.lo.s64 	ms_rd46, ms_rd45, 196, 12868;
 	and.b64 	ms_rd47, ms_rd46, 508;
 	setp.eq.b64 	ms_p22, ms_rd47, 0;
 	and.b64 	ms_rd48, ms_rd46, 33553920;
@@ -1360,19 +1362,19 @@ memsys_BB29_38:
 	shl.b64 	ms_rd44, ms_rd39, ms_r101;
 	atom.acquire.gpu.global.or.b64 ms_rd42, [ms_rd43], ms_rd44;
 	setp.ne.b64 	ms_p23, ms_rd42, 0;
-	@ms_p23 bra 	memsys_BB29_41;
+	@ms_p23 bra 	memsys_BB30_41;
 	add.s32 	ms_r102, ms_r99, 32768;
 	cvt.u64.u32 	ms_rd52, ms_r102;
 	add.s64 	ms_rd54, ms_rd9, ms_rd52;
 	shl.b64 	ms_rd55, ms_rd39, ms_r94;
 	atom.acquire.gpu.global.or.b64 ms_rd53, [ms_rd54], ms_rd55;
-memsys_BB29_41:
+memsys_BB30_41:
 	setp.lt.u32 	ms_p50, ms_r290, 49;
-	@ms_p50 bra 	memsys_BB29_43;
-	bra.uni 	memsys_BB29_42;
-memsys_BB29_43:
+	@ms_p50 bra 	memsys_BB30_43;
+	bra.uni 	memsys_BB30_42;
+memsys_BB30_43:
 	setp.lt.u32 	ms_p52, ms_r292, 256;
-	@ms_p52 bra 	memsys_BB29_59;
+	@ms_p52 bra 	memsys_BB30_59;
 	cvt.u32.u32 ms_r296, %2;
 	and.b32 	ms_r231, ms_r290, 3;
 	or.b32 	ms_r232, ms_r231, 4;
@@ -1381,15 +1383,15 @@ memsys_BB29_43:
 	shl.b32 	ms_r295, ms_r232, ms_r234;
 	activemask.b32 ms_r230;
 	setp.ne.b32 	ms_p53, ms_r230, -1;
-	@ms_p53 bra 	memsys_BB29_49;
-	bra.uni 	memsys_BB29_45;
-memsys_BB29_49:
+	@ms_p53 bra 	memsys_BB30_49;
+	bra.uni 	memsys_BB30_45;
+memsys_BB30_49:
 	add.s32 	ms_r235, ms_r230, -1;
 	and.b32 	ms_r236, ms_r230, ms_r235;
 	setp.eq.b32 	ms_p54, ms_r236, 0;
 	mov.b64 	ms_rd161, 1;
 	mov.pred 	ms_p64, -1;
-	@ms_p54 bra 	memsys_BB29_53;
+	@ms_p54 bra 	memsys_BB30_53;
 	mov.u32 ms_r237, %%lanemask_lt;
 	mov.u32 ms_r238, %%lanemask_ge;
 	or.b32 	ms_r240, ms_r238, ms_r237;
@@ -1400,12 +1402,12 @@ memsys_BB29_49:
 	cvt.u64.u32 	ms_rd138, ms_r10;
 	match.all.sync.b64 ms_r239, ms_rd138, ms_r294;
 	setp.ne.b32 	ms_p55, ms_r239, 0;
-	@ms_p55 bra 	memsys_BB29_52;
+	@ms_p55 bra 	memsys_BB30_52;
 	mov.u32 ms_r243, %%laneid;
 	and.b32 	ms_r244, ms_r243, 31;
 	mov.b32 	ms_r245, 1;
 	shl.b32 	ms_r294, ms_r245, ms_r244;
-memsys_BB29_52:
+memsys_BB30_52:
 	popc.b32 	ms_r247, ms_r294;
 	mul.lo.s32 	ms_r248, ms_r247, ms_r10;
 	mov.u32 ms_r246, %%lanemask_lt;
@@ -1414,14 +1416,14 @@ memsys_BB29_52:
 	shr.u32 	ms_r296, ms_r248, 18;
 	shl.b32 	ms_r295, ms_r248, 4;
 	cvt.u64.u32 	ms_rd161, ms_r247;
-	bra.uni 	memsys_BB29_53;
-memsys_BB29_42:
+	bra.uni 	memsys_BB30_53;
+memsys_BB30_42:
 	setp.eq.b32 	ms_p51, ms_r291, 50;
 	selp.b32 	ms_r297, 2, 1, ms_p51;
-memsys_BB29_59:
+memsys_BB30_59:
 	mov.b32 %0, ms_r297;
 	bra memsys_end;
-memsys_BB29_45:
+memsys_BB30_45:
 	shr.u32 	ms_r251, ms_r295, 4;
 	shl.b32 	ms_r252, ms_r296, 18;
 	or.b32 	ms_r9, ms_r251, ms_r252;
@@ -1429,12 +1431,12 @@ memsys_BB29_45:
 	mov.b32 	ms_r257, -1;
 	match.all.sync.b64 ms_r250, ms_rd139, ms_r257;
 	setp.ne.b32 	ms_p56, ms_r250, 0;
-	@ms_p56 bra 	memsys_BB29_47;
-	bra.uni 	memsys_BB29_46;
-memsys_BB29_47:
+	@ms_p56 bra 	memsys_BB30_47;
+	bra.uni 	memsys_BB30_46;
+memsys_BB30_47:
 	shl.b32 	ms_r293, ms_r9, 5;
-	bra.uni 	memsys_BB29_48;
-memsys_BB29_46:
+	bra.uni 	memsys_BB30_48;
+memsys_BB30_46:
 	mov.u32 ms_r253, %%laneid;
 	mov.u32 ms_r254, %%laneid;
 	xor.b32 	ms_r256, ms_r254, 1;
@@ -1456,15 +1458,15 @@ memsys_BB29_46:
 	xor.b32 	ms_r273, ms_r270, 16;
 	shfl.sync.idx.b32 ms_r271, ms_r272, ms_r273, 31, ms_r257;
 	add.s32 	ms_r293, ms_r271, ms_r272;
-memsys_BB29_48:
+memsys_BB30_48:
 	mov.u32 ms_r274, %%lanemask_lt;
 	setp.eq.b32 	ms_p64, ms_r274, 0;
 	shr.u32 	ms_r296, ms_r293, 18;
 	shl.b32 	ms_r295, ms_r293, 4;
 	mov.b64 	ms_rd161, 32;
-memsys_BB29_53:
+memsys_BB30_53:
 	not.pred 	ms_p57, ms_p64;
-	@ms_p57 bra 	memsys_BB29_59;
+	@ms_p57 bra 	memsys_BB30_59;
 	and.b32 	ms_r276, ms_r295, 4194288;
 	cvt.u64.u32 	ms_rd5, ms_r276;
 	neg.s64 	ms_rd141, ms_rd5;
@@ -1474,44 +1476,44 @@ memsys_BB29_53:
 	add.s32 	ms_r279, ms_r278, 384;
 	cvt.u64.u32 	ms_rd143, ms_r279;
 	add.s64 	ms_rd144, ms_rd9, ms_rd143;
-	add.s64 	ms_rd151, ms_rd144, 40;
+	add.s64 	ms_rd151, ms_rd144, 8192;
 	atom.relaxed.gpu.global.add.u64 ms_rd140, [ms_rd151], ms_rd141;
-	add.s64 	ms_rd142, ms_rd144, 16;
+	add.s64 	ms_rd142, ms_rd144, 4104;
 	red.relaxed.gpu.global.add.u64 [ms_rd142], ms_rd161;
 	setp.ne.b32 	ms_p58, ms_r296, 0;
-	@ms_p58 bra 	memsys_BB29_64;
-	bra.uni 	memsys_BB29_55;
-memsys_BB29_64:
+	@ms_p58 bra 	memsys_BB30_64;
+	bra.uni 	memsys_BB30_55;
+memsys_BB30_64:
 	cvt.u64.u32 	ms_rd146, ms_r296;
-	add.s64 	ms_rd145, ms_rd144, 32;
+	add.s64 	ms_rd145, ms_rd144, 4120;
 	red.relaxed.gpu.global.add.u64 [ms_rd145], ms_rd146;
-memsys_BB29_55:
+memsys_BB30_55:
 	add.s64 	ms_rd147, ms_rd140, -131072;
 	setp.lt.u64 	ms_p59, ms_rd147, -262144;
 	sub.s64 	ms_rd148, ms_rd140, ms_rd5;
 	add.s64 	ms_rd149, ms_rd148, 131072;
 	setp.lt.u64 	ms_p60, ms_rd149, 262144;
 	or.pred 	ms_p61, ms_p59, ms_p60;
-	@ms_p61 bra 	memsys_BB29_59;
+	@ms_p61 bra 	memsys_BB30_59;
 	mov.b64 	ms_rd152, 0;
 	atom.relaxed.gpu.global.exch.b64 ms_rd150, [ms_rd151], ms_rd152;
 	setp.lt.s64 	ms_p62, ms_rd150, 1;
-	@ms_p62 bra 	memsys_BB29_65;
+	@ms_p62 bra 	memsys_BB30_65;
 	add.s64 	ms_rd154, ms_rd9, 312;
 	ld.relaxed.gpu.global.u64 ms_rd153, [ms_rd154];
 	add.s64 	ms_rd156, ms_rd9, 304;
 	atom.relaxed.gpu.global.add.u64 ms_rd155, [ms_rd156], ms_rd150;
 	add.s64 	ms_rd6, ms_rd155, ms_rd150;
 	setp.gt.s64 	ms_p63, ms_rd6, ms_rd153;
-	@ms_p63 bra 	memsys_BB29_58;
-	bra.uni 	memsys_BB29_59;
-memsys_BB29_58:
+	@ms_p63 bra 	memsys_BB30_58;
+	bra.uni 	memsys_BB30_59;
+memsys_BB30_58:
 	red.relaxed.gpu.global.max.u64 [ms_rd154], ms_rd6;
-	bra.uni 	memsys_BB29_59;
-memsys_BB29_65:
+	bra.uni 	memsys_BB30_59;
+memsys_BB30_65:
 	add.s64 	ms_rd157, ms_rd9, 304;
 	red.relaxed.gpu.global.add.u64 [ms_rd157], ms_rd150;
-	bra.uni 	memsys_BB29_59;
+	bra.uni 	memsys_BB30_59;
 memsys_end:
 })"
     : "=r"(result) : "l"(a), "r"(b), "l"(NRT_binding_1) : "memory");

@@ -41,7 +41,8 @@ pub mod cuda {
 
 /// The files that another toolchain needs in order to link kernels with memsys.
 pub mod files {
-    /// `nrt.ptx`: the `NRT_*` functions, to link into each module that allocates.
+    /// `nrt.ptx`: the `NRT_*` functions, to link into each module that allocates. It needs an
+    /// assembler from CUDA 12.9 or later, which [`Linker`](crate::Linker) does not.
     pub const NRT_PTX: &str = include_str!(concat!(env!("MEMSYS_PTX"), "/nrt.ptx"));
     /// `malloc.ptx`: link it too, to put `malloc`, `free`, `new` and `delete` on the heap.
     pub const MALLOC_PTX: &str = include_str!(concat!(env!("MEMSYS_PTX"), "/malloc.ptx"));

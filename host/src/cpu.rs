@@ -232,3 +232,52 @@ unsafe impl HeapBuffer for Whole {
         (self.0.start(), self.1)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::HeapKind;
+
+    /// A machine that cannot map memory piece by piece.
+    struct Plain;
+
+    impl Machine for Plain {
+        fn total_memory(&self) -> Result<u64> {
+            Ok(256 << 20)
+        }
+
+        fn multiprocessors(&self) -> Result<u32> {
+            Cpu.multiprocessors()
+        }
+
+        fn granule(&self) -> Result<Option<u64>> {
+            Ok(None)
+        }
+
+        fn reserve(&self, _: u64) -> Result<Box<dyn Addresses>> {
+            unreachable!("it has no virtual memory management")
+        }
+
+        fn allocate(&self, len: u64) -> std::result::Result<Box<dyn HeapBuffer>, String> {
+            Cpu.allocate(len)
+        }
+
+        fn post(&self) -> Result<Post> {
+            Cpu.post()
+        }
+    }
+
+    #[test]
+    fn without_virtual_memory_the_heap_is_fixed_and_says_so() {
+        for (options, bytes) in [(Options::new(), 16), (Options::new().limit(40u64 << 20), 40)] {
+            let system = System::new(&Plain, options).unwrap();
+            let runtime = CpuRuntime { system, running: RwLock::new(()) };
+            // SAFETY: this is the first use of the heap.
+            unsafe { runtime.system.start(&runtime) }.unwrap();
+            let report = runtime.report().unwrap();
+            assert_eq!(report.kind, HeapKind::FixedWithoutVirtualMemory);
+            assert_eq!(report.mapped_bytes, bytes << 20);
+            assert!(report.to_string().contains("no virtual memory management"));
+        }
+    }
+}

@@ -22,7 +22,7 @@ pub struct Stats {
     pub mi_free: u64,
     /// The bytes of the live blocks, exactly, including those from before stats went on.
     pub live_bytes: u64,
-    /// The most that `live_bytes` has been while stats were on, to within 1 MiB and the blocks
+    /// The most that `live_bytes` has been while stats were on, to within 4 MiB and the blocks
     /// that were being allocated or freed at that moment.
     pub peak_bytes: u64,
 }
@@ -43,20 +43,20 @@ pub enum Counter {
 
 impl Counter {
     pub(crate) fn total(self, state: &State) -> u64 {
-        state.shards.iter().map(|shard| shard.counts[self as usize]).sum()
+        state.counts.iter().map(|counts| counts[self as usize]).sum()
     }
 }
 
 impl Stats {
     pub(crate) fn new(state: &State, live_bytes: u64) -> Self {
-        let highs = state.shards.iter().map(|shard| shard.high);
+        let highs: u64 = state.shards.iter().map(|shard| shard.high).sum();
         Self {
             alloc: Counter::Alloc.total(state),
             free: Counter::Free.total(state),
             mi_alloc: Counter::MiAlloc.total(state),
             mi_free: Counter::MiFree.total(state),
             live_bytes,
-            peak_bytes: highs.fold(state.peak.max(live_bytes), u64::max),
+            peak_bytes: state.peak.max(highs).max(live_bytes),
         }
     }
 }

@@ -146,6 +146,10 @@ abi! {
         heap::try_allocate(size, kind)
     }
 
+    fn NRT_stage_allocate_slot(size: u64, kind: Kind, progress: Progress) -> Progress {
+        heap::allocate_slot(size, kind, progress)
+    }
+
     fn NRT_stage_allocate_again(size: u64, kind: Kind, progress: Progress) -> Progress {
         heap::retry_allocate(size, kind, progress)
     }

@@ -114,7 +114,7 @@ pub struct Trouble {
     pub block: u64,
 }
 
-/// One copy of the counters, on a cache line of its own.
+/// What the SMs of one shard only read, as a rule. It has a cache line of its own.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Shard {
@@ -122,13 +122,9 @@ pub struct Shard {
     pub enabled: u32,
     /// The pages over which searches spread. It is here so that SMs do not all read one line.
     pub window: u32,
-    /// `alloc`, `free`, `mi_alloc` and `mi_free`.
-    pub counts: [u64; 4],
-    /// The signed change in live bytes that [`State::live`] has not been told.
-    pub drift: u64,
     /// The largest drift, which is all the peak there is of a small workload.
     pub high: u64,
-    _pad: [u64; 9],
+    _pad: [u64; 14],
 }
 
 /// The MemSys.
@@ -146,8 +142,12 @@ pub struct State {
     /// The largest value of `live`.
     pub peak: u64,
     _pad: [u64; 8],
-    /// The counters.
+    /// Each shard's settings. Updates to one cache line queue up, so its counters are apart.
     pub shards: [Shard; SHARDS],
+    /// Each shard's `alloc`, `free`, `mi_alloc` and `mi_free`, at the start of a line.
+    pub counts: [[u64; 16]; SHARDS],
+    /// Each shard's signed change in live bytes that `live` has not been told, likewise.
+    pub drifts: [[u64; 16]; SHARDS],
 }
 
 /// Host memory through which running kernels and the host talk.

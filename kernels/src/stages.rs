@@ -1,8 +1,8 @@
 //! A request's way through the heap's stages. `memsys.cuh` does the same for CUDA C++.
 
 use crate::abi::{
-    NRT_stage_allocate, NRT_stage_allocate_again, NRT_stage_allocate_last, NRT_stage_free,
-    NRT_stage_free_last,
+    NRT_stage_allocate, NRT_stage_allocate_again, NRT_stage_allocate_last, NRT_stage_allocate_slot,
+    NRT_stage_free, NRT_stage_free_last,
 };
 use crate::heap::{self, Left, Progress};
 pub use crate::stats::Kind;
@@ -21,11 +21,16 @@ pub fn allocate_inline(size: u64, kind: Kind) -> u64 {
 }
 
 #[inline(always)]
-fn go_on(size: u64, kind: Kind, first: Progress) -> u64 {
+fn go_on(size: u64, kind: Kind, mut progress: Progress) -> u64 {
     // SAFETY: each stage gets what the one before it returned for the same request.
-    first.block().unwrap_or_else(|| unsafe {
-        let second = NRT_stage_allocate_again(size, kind, first);
-        second.block().unwrap_or_else(|| NRT_stage_allocate_last(size, kind, second))
+    progress.block().unwrap_or_else(|| unsafe {
+        if !progress.has_reservation() {
+            progress = NRT_stage_allocate_again(size, kind, progress);
+        }
+        if progress.has_reservation() {
+            progress = NRT_stage_allocate_slot(size, kind, progress);
+        }
+        progress.block().unwrap_or_else(|| NRT_stage_allocate_last(size, kind, progress))
     })
 }
 

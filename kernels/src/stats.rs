@@ -7,7 +7,7 @@ use crate::layout::{PEAK_GRAIN, SHARDS};
 use crate::sys::{self, Order::Relaxed};
 use crate::warp::Warp;
 
-/// The counters, in the order of [`Shard::counts`](crate::layout::Shard::counts).
+/// The counters, in the order of [`State::counts`](crate::layout::State::counts).
 pub(crate) const ALLOC: usize = 0;
 pub(crate) const FREE: usize = 1;
 pub(crate) const MI_ALLOC: usize = 2;

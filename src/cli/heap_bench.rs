@@ -45,6 +45,10 @@ enum Setting {
     Compared,
     Plain,
     StatsOn,
+    /// Ten times smaller.
+    Tenth,
+    /// With no options, so that it starts small and grows.
+    Default,
     /// 90% full of blocks of 64 bytes, packed or with the holes scattered.
     Crowded {
         scattered: bool,
@@ -52,7 +56,7 @@ enum Setting {
 }
 
 const CHURNING: Work = Work::Churn { lanes: 32 };
-const CASES: [(&str, Work, Sizes, u32, Setting); 21] = [
+const CASES: [(&str, Work, Sizes, u32, Setting); 26] = [
     ("churn 64", CHURNING, fixed(64), CHURN, Setting::Compared),
     ("churn mixed", CHURNING, MIXED, CHURN, Setting::Compared),
     ("churn 64, one lane", Work::Churn { lanes: 1 }, fixed(64), CHURN, Setting::Compared),
@@ -80,6 +84,11 @@ const CASES: [(&str, Work, Sizes, u32, Setting); 21] = [
     ("churn 64, 2^23 threads", CHURNING, fixed(64), 1 << 23, Setting::Plain),
     ("bulk 64, 2^16 threads", Work::Bulk, fixed(64), 1 << 16, Setting::Plain),
     ("bulk 64, 2^23 threads", Work::Bulk, fixed(64), 1 << 23, Setting::Plain),
+    ("churn 64, tenth of the heap", CHURNING, fixed(64), CHURN, Setting::Tenth),
+    ("bulk 64, tenth of the heap", Work::Bulk, fixed(64), BULK, Setting::Tenth),
+    ("churn 64, default heap", CHURNING, fixed(64), CHURN, Setting::Default),
+    ("churn mixed, default heap", CHURNING, MIXED, CHURN, Setting::Default),
+    ("bulk 4096, default heap", Work::Bulk, fixed(4096), BULK, Setting::Default),
 ];
 
 /// Runs the cases whose name contains `only`, each on a new heap.
@@ -106,6 +115,7 @@ pub fn measure(context: &Context, only: &str, compare: bool) -> Result<Vec<Row>>
             Work::Bulk if setting == Setting::Compared => {
                 (&[" alloc", " free", ", first pass"], "M/s")
             }
+            Work::Bulk if setting == Setting::Default => (&[", alloc", ", free", ", first"], "M/s"),
             Work::Bulk => (&[", alloc"], "M/s"),
             Work::Churn { .. } => (&[""], "M pairs/s"),
             Work::Fill => (&[""], "% of the heap"),
@@ -159,6 +169,8 @@ impl Bench {
         let (options, heap_bytes) = match (work, setting) {
             (Work::Fill, _) => (options.fixed(FILL_HEAP), FILL_HEAP),
             (_, Setting::Crowded { .. }) => (options.fixed(CROWDED_HEAP), CROWDED_HEAP),
+            (_, Setting::Tenth) => (options.initial(self.heap_bytes / 10), self.heap_bytes),
+            (_, Setting::Default) => (options, self.heap_bytes),
             _ => (options.initial(self.heap_bytes), self.heap_bytes),
         };
         let runtime = Runtime::with_options(context, options)?;

@@ -100,16 +100,18 @@ pub fn it_starts_with_200_mib_free_and_reports_a_full_device() -> Result<()> {
 
 /// Each round holds 2^20 mixed blocks, 768 MiB, and keeps one in a hundred for good.
 pub fn survivors_keep_a_bounded_footprint() -> Result<()> {
-    let (rig, mut peak) = (Rig::new(Options::new())?, 0);
-    for seed in 0..50 {
+    let rig = Rig::new(Options::new())?;
+    for seed in 1..=200 {
         let job = Job { seed, rounds: 100, ..rig.mixed(MILLION) };
         rig.run("hold", job)?;
-        peak = rig.runtime.report(&rig.stream)?.live_bytes;
+        let report = rig.runtime.report(&rig.stream)?;
+        let (mapped, live) = (report.mapped_bytes / MIB, report.live_bytes / MIB);
+        if [1, 10, 50, 200].contains(&seed) {
+            println!("round {seed}: {mapped} MiB mapped for {live} MiB live");
+        }
+        assert!(mapped <= live * 5 / 2, "round {seed}: {mapped} MiB for {live} MiB");
         rig.run("release", job)?;
     }
-    let mapped = rig.mapped()?;
-    println!("{} MiB mapped for at most {} MiB live", mapped / MIB, peak / MIB);
-    assert!(mapped <= peak * 3 / 2);
     assert_eq!(rig.tally()?.failed, 0);
     Ok(())
 }

@@ -129,19 +129,26 @@ mod device {
                     }
                 }
 
-                /// Each thread allocates, writes and frees, over and over.
+                /// Each thread allocates, writes and frees, over and over. It carries a sum through
+                /// the loop, since a kernel with no state of its own would flatter occupancy.
                 fn $churn(job: Job) {
                     let thread = thread_index();
                     if thread < job.threads && thread % 32 < job.lanes {
+                        let (mut sum, mut failed) = (0u64, 0u32);
                         for round in 0..job.rounds {
                             let id = round * job.threads + thread;
                             let block = $allocator::allocate(&job, job.sizes.of(id));
                             if block.is_null() {
-                                count!(job, failed, 1);
+                                failed += 1;
                             } else {
                                 block.write_volatile(id);
+                                sum = sum.wrapping_add(block as u64);
                                 $allocator::free(block);
                             }
+                        }
+                        *job.block(thread) = sum as *mut u32;
+                        if failed != 0 {
+                            count!(job, failed, failed.into());
                         }
                     }
                 }

@@ -101,7 +101,10 @@ impl Shared {
                 return Err(Error::Abi { found, expected: ABI_VERSION });
             }
             let copies: Bindings = [[binding; 4]; SHARDS];
-            queue.write(variable(&binding_name(), size_of_val(&copies))?, bytemuck::bytes_of(&copies))
+            queue.write(
+                variable(&binding_name(), size_of_val(&copies))?,
+                bytemuck::bytes_of(&copies),
+            )
         }
     }
 

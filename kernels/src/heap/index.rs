@@ -107,64 +107,51 @@ impl Heap {
         }
     }
 
-    /// Looks from the roots for a segment with a page in `list` or in [`EMPTY`], and clears the
-    /// first stale bit on its way instead if it meets one.
+    /// Looks from the roots for a page in `list`, and clears the first stale bit on its way
+    /// instead if it meets one.
     ///
     /// `salt` chooses among the lowest `window` segments that have one. Low addresses come first
     /// so that the top of the heap stays empty, for runs and for trimming.
     #[inline(always)]
     pub(super) fn descend(self, list: u32, zones: u32, window: u32, salt: u32) -> Descent {
-        // Acquire, here and below: a segment's records are written before it is filed.
-        let either = |zone, column| {
-            self.index_word(list, zone, column).load()
-                | self.index_word(EMPTY, zone, column).acquire()
-        };
         let choose = |word: u64, among: u32, salt: u32| {
             first_from(word, word.trailing_zeros() + (((salt & 0xff) * among.clamp(1, 64)) >> 8))
         };
-        let roots = (0..zones).map(|zone| (zone, either(zone, ROOT)));
-        let Some((zone, root)) = { roots }.find(|(_, root)| *root != 0) else {
+        // Acquire, here and below: a segment's records are written before it is filed.
+        let mut roots = (0..zones).map(|zone| (zone, self.index_word(list, zone, ROOT).acquire()));
+        let Some((zone, root)) = roots.find(|(_, root)| *root != 0) else {
             return Descent::Nothing;
         };
-        let column = choose(root, window, salt);
-        let rows = either(zone, column);
-        if rows != 0 {
-            let row = choose(rows, window / 64, salt >> 8);
-            return Descent::Segment(zone * ZONE_SEGMENTS + row * 64 + column);
-        }
-        for list in [list, EMPTY] {
+        let column = choose(root, window, salt >> 6);
+        let rows = self.index_word(list, zone, column);
+        let seen = rows.acquire();
+        if seen == 0 {
             let root = self.index_word(list, zone, ROOT);
-            if root.load() >> column & 1 != 0 {
-                root.and(!(1 << column));
-                if self.index_word(list, zone, column).fetch_add(0, Release) != 0 {
-                    root.fetch_or(1 << column, Acquire);
-                }
+            root.and(!(1 << column));
+            if rows.fetch_add(0, Release) != 0 {
+                root.fetch_or(1 << column, Acquire);
             }
+            return Descent::Stale;
         }
-        Descent::Stale
-    }
-
-    /// Clears the bits above a segment that was seen to have no page in `list` or [`EMPTY`].
-    #[inline(always)]
-    pub(super) fn refile_segment(self, list: u32, segment: u32) {
-        let bit = 1 << (segment / 64 % 64);
-        for list in [list, EMPTY] {
-            let rows = self.index_word(list, segment / ZONE_SEGMENTS, segment % 64);
-            if rows.load() & bit != 0 {
-                rows.and(!bit);
-                if self.segment_word(list, segment).fetch_add(0, Release) != 0 {
-                    self.file_segment(list, segment);
-                }
+        let row = choose(seen, window / 64, salt >> 14);
+        let segment = zone * ZONE_SEGMENTS + row * 64 + column;
+        let pages = self.segment_word(list, segment).load();
+        if pages == 0 {
+            rows.and(!(1 << row));
+            if self.segment_word(list, segment).fetch_add(0, Release) != 0 {
+                self.file_segment(list, segment);
             }
+            return Descent::Stale;
         }
+        Descent::Page(segment * SEGMENT_PAGES + first_from(pages, salt))
     }
 }
 
 /// Where a look from the roots ended.
 pub(super) enum Descent {
-    Segment(u32),
+    Page(u32),
     /// At a stale bit, which is now clear.
     Stale,
-    /// The lists are empty.
+    /// The list is empty.
     Nothing,
 }

@@ -56,6 +56,11 @@ impl Progress {
         self.0 as u32 & 15 == state
     }
 
+    #[inline(always)]
+    pub(crate) fn has_reservation(self) -> bool {
+        self.is(Self::RESERVED)
+    }
+
     /// The block, if the request is over.
     #[inline(always)]
     pub(crate) fn block(self) -> Option<u64> {
@@ -92,7 +97,17 @@ pub(crate) fn try_allocate(size: u64, kind: Kind) -> Progress {
     progress
 }
 
-/// The second stage: a page that is near at hand.
+/// The stage for a request that [has a reservation](Progress::has_reservation): another slot.
+#[inline(always)]
+pub(crate) fn allocate_slot(size: u64, kind: Kind, progress: Progress) -> Progress {
+    let (heap, class) = (Heap::bound(), Class::of(size as u32));
+    let counting = stats::enabled(heap);
+    let progress = small::try_slot(heap, class, progress);
+    count(heap, counting, progress, class, kind);
+    progress
+}
+
+/// The stage for one that has none: a page that is near at hand.
 #[inline(always)]
 pub(crate) fn retry_allocate(size: u64, kind: Kind, progress: Progress) -> Progress {
     let heap = Heap::bound();

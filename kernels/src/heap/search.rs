@@ -12,7 +12,11 @@ use crate::page::{Header, Tag};
 use crate::sys;
 
 /// The segments that a near search looks at.
-const PROBES: u32 = 6;
+const PROBES: u32 = 7;
+
+/// The first probes pass other classes' empty pages by. A class that took those while it had room
+/// elsewhere would leave a few long-lived blocks on each, and the heap would grow for the others.
+const CHOOSY_PROBES: u32 = 4;
 
 /// Every step but a few clears a stale bit, sees another thread succeed, or sees the heap grow.
 const STEPS: u32 = 1 << 20;
@@ -20,13 +24,13 @@ const STEPS: u32 = 1 << 20;
 /// A page is in no list for a moment while it moves, so empty lists get a few more looks.
 const SECOND_LOOKS: u32 = 3;
 
-/// The heap grows so that each row in use can have its own page, until it has this many pages,
-/// 128 MiB, and [`SAMPLES`] of them are less than a third full.
+/// Up to this many pages, 128 MiB, the heap grows so that each row in use can have its own.
 const ROOMY: u64 = 2048;
-const SAMPLES: u32 = 61;
 
-/// The steps of growth that one row waits for, before it shares a page after all.
-const GROWTHS: u32 = 8;
+/// Up to this many, 768 MiB, it does so for a row's first page, if [`SAMPLES`] pages are over an
+/// eighth full.
+const ROOMIEST: u64 = 12288;
+const SAMPLES: u32 = 61;
 
 /// What a search ends with.
 #[derive(Clone, Copy)]
@@ -78,15 +82,21 @@ pub(super) fn near(heap: Heap, class: Class, row: u32, count: u32, tried: u32) -
         let mut in_empty = false;
         if page.is_none() {
             salt = mix(salt.wrapping_add(1));
-            let among = u64::from(window << probe.saturating_sub(1).min(2));
+            let among = u64::from(window << ((probe + 2) % 3));
             let at = if probe == 0 { tried - 1 } else { ((u64::from(salt) * among) >> 32) as u32 };
             let first = at / SEGMENT_PAGES * SEGMENT_PAGES;
-            let partial = if shares { heap.segment_word(class.0, at / 64).load() } else { 0 };
+            let partial =
+                if shares { heap.segment_word(class.0, at / SEGMENT_PAGES).load() } else { 0 };
             let empty = heap.segment_word(EMPTY, at / SEGMENT_PAGES).load();
-            let pick = |word| (word != 0).then(|| first + first_from(word, salt));
-            page = pick(partial & !empty).filter(|&page| heap.peek(page).room_for(class) >= count);
+            let pick = |word, salt| (word != 0).then(|| first + first_from(word, salt));
+            // A used page may have room for only a few warps, so each looks at another.
+            let used = pick(partial & !empty, salt.wrapping_add(sys::warp_slot() * 23));
+            page = used.filter(|&page| heap.peek(page).room_for(class) >= count);
             in_empty = page.is_none();
-            page = page.or_else(|| pick(empty));
+            let suits = |tag| tag == Tag::of(class) || tag == Tag::FRESH;
+            let choosy = shares && probe < CHOOSY_PROBES;
+            page = page
+                .or_else(|| pick(empty, salt).filter(|&at| !choosy || suits(heap.peek(at).tag())));
         }
         if let Some(found) = page.take().and_then(|at| heap.take(at, class, row, count, in_empty)) {
             return found;
@@ -95,93 +105,84 @@ pub(super) fn near(heap: Heap, class: Class, row: u32, count: u32, tried: u32) -
     Found::NOTHING
 }
 
+#[inline(never)]
+fn near_again(class: Class, row: u32, count: u32, tried: u32) -> Found {
+    near(Heap::bound(), class, row, count, tried)
+}
+
 /// Like [`near`], but it finds any page that has room for one block. An `insistent` search looks
 /// again and grows the heap before it fails. Each lost race lets it stray further from the others.
 #[inline(never)]
 pub(super) fn anywhere(class: Class, row: u32, count: u32, tried: u32, insistent: bool) -> Found {
     let heap = Heap::bound();
-    let hint = heap.hint(row, class).load();
-    if insistent && let Some(found) = own_page(class, row, count, hint) {
+    // The last page that the party found had room for only some of it.
+    if tried != 0
+        && let found @ Found { hint: 1.., .. } = near_again(class, row, count, tried)
+    {
         return found;
     }
+    let hint = heap.hint(row, class).load();
+    // Memory is getting scarce, so share a page before cutting a new one, unless this row is to
+    // have its own: it then looks only for empty pages, until the heap will grow no more.
+    let homeless = insistent && (hint == 0 || heap.peek(hint - 1).tag() != Tag::of(class));
+    let mut shares = !(homeless && has_room_to_spare(hint == 0));
+    let mut list = if shares { class.0 } else { EMPTY };
     let seed = mix(hint << 6 | class.0) ^ row;
-    let mut page = if hint == tried { None } else { hint.checked_sub(1) };
-    let (mut lost, mut looks, mut epoch, mut in_empty) = (0u32, 0, 0, false);
+    let (mut lost, mut looks, mut epoch, mut seen) = (0u32, 0, 0, 0);
 
     for step in 0..STEPS {
-        if let Some(page) = page.take() {
-            if let Some(found) = heap.take(page, class, row, count, in_empty) {
-                return found;
-            }
-            lost += 1;
+        // A warp that shares the row may have found a page meanwhile.
+        let latest = heap.hint(row, class).load();
+        if core::mem::replace(&mut seen, latest) != latest
+            && let Some(page) = latest.checked_sub(1)
+            && let Some(found) = heap.take(page, class, row, count, false)
+        {
+            return found;
         }
         let own = mix(sys::sm() << 12 | sys::warp_slot() << 5 | sys::lane()).wrapping_add(step);
         let salt = mix(seed ^ (own & !(u32::MAX << (lost.saturating_sub(1) * 2).min(17))) << 14);
         let window = heap.shard(sys::sm()).window().load() / SEGMENT_PAGES;
         let frontier = state!(heap, growth.frontier).load() as u32;
         let zones = frontier.div_ceil(ZONE_SEGMENTS * SEGMENT_PAGES);
-        let segment = match heap.descend(class.0, zones, window, salt >> 6) {
-            Descent::Segment(segment) => segment,
-            Descent::Stale => continue,
-            Descent::Nothing if !insistent => break,
-            Descent::Nothing if looks < SECOND_LOOKS => {
-                epoch = grow::epoch(heap);
-                sys::pause(500 << looks);
-                looks += 1;
-                continue;
-            }
-            Descent::Nothing => match grow::grow(epoch, 1, false) {
-                Grown::Failed(cause) => return Found::failed(cause),
-                _ => {
-                    looks = 0;
-                    continue;
-                }
+        match heap.descend(list, zones, window, salt) {
+            Descent::Page(page) => match heap.take(page, class, row, count, list == EMPTY) {
+                Some(found) => return found,
+                None => lost += 1,
             },
-        };
-        let partial = heap.segment_word(class.0, segment).load();
-        let empty = heap.segment_word(EMPTY, segment).load();
-        if partial | empty == 0 {
-            heap.refile_segment(class.0, segment);
-            continue;
+            Descent::Stale => {}
+            Descent::Nothing if list != EMPTY => list = EMPTY,
+            Descent::Nothing if !insistent => break,
+            Descent::Nothing => {
+                if looks < SECOND_LOOKS {
+                    epoch = grow::epoch(heap);
+                    sys::pause(500 << looks);
+                    looks += 1;
+                } else {
+                    match grow::grow(epoch, 1, false) {
+                        Grown::Failed(cause) if shares => return Found::failed(cause),
+                        Grown::Failed(_) => shares = true,
+                        _ => shares = shares || !has_room_to_spare(hint == 0),
+                    }
+                    looks = 0;
+                }
+                list = if shares { class.0 } else { EMPTY };
+            }
         }
-        // Memory is getting scarce, so share a page before cutting a new one.
-        let bit = first_from(if partial == 0 { empty } else { partial }, salt);
-        in_empty = empty >> bit & 1 != 0;
-        page = Some(segment * SEGMENT_PAGES + bit);
     }
     Found::failed(Cause::Full)
 }
 
-/// Grows the heap for a row that has no page. Rows that must share pages lose races, and
-/// their tickets meet live blocks, which is many times slower.
+/// Whether the heap may grow just so that a row can have its own page. Rows that must share pages
+/// lose races, and their tickets meet live blocks, which is several times slower.
 #[inline(never)]
-fn own_page(class: Class, row: u32, count: u32, hint: u32) -> Option<Found> {
+fn has_room_to_spare(first_page: bool) -> bool {
     let heap = Heap::bound();
-    if hint != 0 && heap.peek(hint - 1).tag() == Tag::of(class) {
-        return None;
-    }
-    for _ in 0..GROWTHS {
-        let (epoch, mapped) = (grow::epoch(heap), state!(heap, growth.mapped).load());
-        if mapped >= state!(heap, config.limit).load() || (mapped >= ROOMY && is_sparse(heap)) {
-            break;
-        }
-        let found = near(heap, class, row, count, 0);
-        if found.hint != 0 {
-            return Some(found);
-        }
-        if let Grown::Failed(_) = grow::grow(epoch, 1, false) {
-            break;
-        }
-    }
-    None
-}
-
-#[inline(always)]
-fn is_sparse(heap: Heap) -> bool {
+    let mapped = state!(heap, growth.mapped).load();
     // Acquire: pairs with the courier's release, after it wrote the records.
     let stride = state!(heap, growth.frontier).acquire() as u32 / SAMPLES;
-    let live: u64 = (0..SAMPLES).map(|sample| heap.peek(sample * stride).live_bytes()).sum();
-    3 * live < u64::from(SAMPLES) * PAGE
+    let live = || (0..SAMPLES).map(|sample| heap.peek(sample * stride).live_bytes()).sum::<u64>();
+    mapped < ROOMIEST.min(state!(heap, config.limit).load())
+        && (mapped < ROOMY || (first_page && 8 * live() > u64::from(SAMPLES) * PAGE))
 }
 
 impl Heap {

@@ -17,6 +17,9 @@ const ROUNDS: u32 = 4096;
 /// A request takes a block of up to this many classes larger, twice its size, before it fails.
 const LARGER_CLASSES: u32 = 4;
 
+/// A prime that is no bitmap's number of words, so that leaps of it visit them all.
+const LEAP: u32 = 37;
+
 /// Lanes that want the same class from the same hint.
 #[derive(Clone, Copy)]
 struct Party {
@@ -91,12 +94,24 @@ pub(super) fn try_hint(heap: Heap, warp: Warp, class: Class) -> Progress {
     party.claim(heap, found)
 }
 
-/// The second try: another slot of the same page, or a page that a few probes find.
+/// The second try, for a lane whose slot was taken: another slot of the same page.
+#[inline(always)]
+pub(super) fn try_slot(heap: Heap, class: Class, progress: Progress) -> Progress {
+    let page = progress.hint() - 1;
+    if let Some(slot) = heap.find_slot(page, class, Warp::here().by(page).rank()) {
+        return Progress::done(heap.address(page, slot * class.size()));
+    }
+    // Give the slot's last owner time to clear its bit.
+    sys::pause(200);
+    // As for a block: `unfile_held` relies on a fence before a reservation goes back.
+    sys::fence();
+    Progress::new(progress.hint(), Progress::UNSERVED)
+}
+
+/// The second try, for a lane that got no room: a page that a few probes find.
 #[inline(always)]
 pub(super) fn try_near(heap: Heap, class: Class, progress: Progress) -> Progress {
-    if let Some(block) = settle(heap, class, progress) {
-        return Progress::done(block);
-    }
+    give_back(heap, progress);
     let party = Party::gather(heap, Warp::here(), class);
     let mut found = Found::NOTHING;
     if party.group.leads() {
@@ -139,20 +154,25 @@ pub(super) fn allocate(mut class: Class, mut progress: Progress) -> Result<(u64,
 /// Turns the count that a lane holds on a page into a block, or else gives it back.
 #[inline(always)]
 fn settle(heap: Heap, class: Class, progress: Progress) -> Option<u64> {
-    let page = progress.hint().checked_sub(1)?;
-    if progress.is(Progress::RESERVED) {
-        if let Some(slot) = heap.find_slot(page, class, Warp::here().by(page).rank()) {
-            return Some(heap.address(page, slot * class.size()));
-        }
-        // As for a block: `unfile_held` relies on a fence before a reservation goes back.
-        sys::fence();
+    if progress.has_reservation()
+        && let Some(block) = try_slot(heap, class, progress).block()
+    {
+        return Some(block);
     }
-    let holders = Warp::here().by(page);
-    holders.warp.meet();
-    if holders.leads() {
-        heap.give_back(page, holders.len());
-    }
+    give_back(heap, progress);
     None
+}
+
+/// Takes back the count that a lane holds on a page, if it holds one.
+#[inline(always)]
+fn give_back(heap: Heap, progress: Progress) {
+    if let Some(page) = progress.hint().checked_sub(1) {
+        let holders = Warp::here().by(page);
+        holders.warp.meet();
+        if holders.leads() {
+            heap.give_back(page, holders.len());
+        }
+    }
 }
 
 /// Frees `block`, or the first page of the run there, if `sound` says that it is in the heap.
@@ -214,13 +234,14 @@ impl Heap {
     /// last owner has not cleared it yet or if other threads keep taking the ones in sight.
     ///
     /// The lanes of a warp start at one word and each passes `skip` free slots by, so they get
-    /// neighbouring slots and do not compete.
+    /// neighbouring slots and do not compete. Used slots come in stretches, so the search leaps.
     #[inline(always)]
     fn find_slot(self, page: u32, class: Class, mut skip: u32) -> Option<u32> {
         let capacity = class.capacity();
         let words = capacity.div_ceil(64);
         let salt = mix(page << 14 ^ sys::sm() << 6 ^ sys::warp_slot());
         let mut first = (((salt >> 16) * words) >> 16) * 64;
+        let leap = LEAP % words.max(1) * 64;
         for steps_left in (0..3 * words + 16).rev() {
             let word = self.bitmap(page, first);
             let free = !word.load() & u64::MAX >> (first + 64).saturating_sub(capacity);
@@ -233,7 +254,7 @@ impl Heap {
             } else {
                 // After a lap, the slots that this lane passed by have gone to others.
                 skip = (skip - free.count_ones()) >> u32::from(steps_left < 2 * words + 14);
-                first = if first + 64 < capacity { first + 64 } else { 0 };
+                first = (first + leap).min((first + leap).wrapping_sub(words * 64));
             }
         }
         None
@@ -243,6 +264,13 @@ impl Heap {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn leaps_visit_every_word() {
+        for class in core::iter::successors(Some(Class::of(0)), |class| class.next()) {
+            assert!(!class.capacity().div_ceil(64).is_multiple_of(LEAP), "{class:?}");
+        }
+    }
 
     #[test]
     fn select_counts_set_bits_from_the_lowest() {

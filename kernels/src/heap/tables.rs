@@ -169,7 +169,7 @@ pub(crate) struct ShardAt(u64);
 impl ShardAt {
     #[inline(always)]
     fn word(self, offset: usize) -> Word {
-        // SAFETY: offsets come from `offset_of!` on a shard.
+        // SAFETY: offsets lead into the shard, or into its line of an array of the same stride.
         unsafe { Word::at(self.0 + offset as u64) }
     }
 
@@ -191,12 +191,12 @@ impl ShardAt {
 
     #[inline(always)]
     pub(crate) fn count(self, counter: usize) -> Word {
-        self.word(offset_of!(Shard, counts) + counter % 4 * 8)
+        self.word(offset_of!(State, counts) - offset_of!(State, shards) + counter % 4 * 8)
     }
 
     #[inline(always)]
     pub(crate) fn drift(self) -> Word {
-        self.word(offset_of!(Shard, drift))
+        self.word(offset_of!(State, drifts) - offset_of!(State, shards))
     }
 
     #[inline(always)]

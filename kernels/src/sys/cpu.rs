@@ -166,9 +166,11 @@ pub fn now() -> u64 {
 }
 
 pub(crate) fn pause(nanoseconds: u32) {
-    if !cfg!(loom) {
-        std::thread::sleep(Duration::from_nanos(nanoseconds.into()));
+    #[cfg(loom)]
+    if super::model::is_running() {
+        return loom::thread::yield_now();
     }
+    std::thread::sleep(Duration::from_nanos(nanoseconds.into()));
 }
 
 pub(crate) fn print(format: &core::ffi::CStr, values: &[u64]) {
