@@ -1,0 +1,104 @@
+//! Growth, limits, trimming and the footprint.
+
+use std::time::Duration;
+
+use memsys::internal::CpuRuntime;
+use memsys::{Cause, Error, Options};
+use memsys_workloads::scatter;
+
+use crate::blocks::{Block, MIB, assert_empty, free_all, map, runtime, size};
+
+fn mapped(runtime: &CpuRuntime) -> u64 {
+    runtime.report().unwrap().mapped_bytes
+}
+
+fn cause(runtime: &CpuRuntime) -> Cause {
+    match runtime.check() {
+        Err(Error::OutOfMemory(error)) => error.cause,
+        other => panic!("{other:?}"),
+    }
+}
+
+fn hold(runtime: &CpuRuntime, blocks: u32, size: u64) -> Vec<Block> {
+    map(runtime, blocks, |seed| Block::new(size, seed)).into_iter().flatten().collect()
+}
+
+#[test]
+fn it_grows_on_demand_and_is_trimmed_back() {
+    let runtime = runtime(Options::new());
+    let start = mapped(&runtime);
+    assert!(start <= 32 * MIB);
+    for (blocks, size) in [(1 << 16, 4096), (1, 256 * MIB), (256, MIB)] {
+        let blocks = hold(&runtime, blocks, size);
+        assert!((256 * MIB..=384 * MIB).contains(&mapped(&runtime)));
+        runtime.trim().unwrap();
+        free_all(&runtime, &blocks);
+        runtime.trim().unwrap();
+        assert_eq!(mapped(&runtime), start);
+    }
+    assert_empty(&runtime);
+}
+
+#[test]
+fn trimming_beside_a_launch_loses_nothing() {
+    let runtime = runtime(Options::new().initial(12 * MIB));
+    for _ in 0..10 {
+        std::thread::scope(|scope| {
+            scope.spawn(|| free_all(&runtime, &hold(&runtime, 400, 100_000)));
+            (0..3).for_each(|_| _ = runtime.trim().unwrap());
+        });
+    }
+    assert_empty(&runtime);
+}
+
+#[test]
+fn the_limit_holds() {
+    let runtime = runtime(Options::new().limit(100 * MIB));
+    let start = mapped(&runtime);
+    assert!(hold(&runtime, 1, 101 * MIB).is_empty());
+    assert_eq!((cause(&runtime), mapped(&runtime)), (Cause::TooLarge, start));
+    let blocks = hold(&runtime, 2000, 65536);
+    assert_eq!(cause(&runtime), Cause::Full);
+    assert!(blocks.len() >= 1400 && mapped(&runtime) <= 100 * MIB);
+    free_all(&runtime, &blocks);
+    free_all(&runtime, &hold(&runtime, 1, 88 * MIB));
+    assert_empty(&runtime);
+}
+
+#[test]
+fn a_stalled_host_fails_the_request_and_says_so() {
+    let runtime = runtime(Options::new().growth_timeout(Duration::from_millis(50)));
+    let stall = runtime.stall_growth();
+    assert!(hold(&runtime, 8, 64 * MIB).is_empty());
+    assert_eq!(cause(&runtime), Cause::HostStalled);
+    drop(stall);
+    // A loaded machine may miss this short timeout again.
+    let served = (0..200).any(|_| {
+        std::thread::sleep(Duration::from_millis(20));
+        !hold(&runtime, 1, 64 * MIB).is_empty()
+    });
+    assert!(served);
+}
+
+#[test]
+fn survivors_keep_a_bounded_footprint() {
+    let (runtime, mut peak) = (runtime(Options::new()), 0);
+    for round in 0..50 {
+        let id = |thread| (round << 18) + thread;
+        let mut blocks = map(&runtime, 1 << 18, |t| Block::new(size(id(t), 16, 8), t).unwrap());
+        peak = runtime.report().unwrap().live_bytes;
+        blocks.retain(|block| !scatter(block.address as u32 ^ round).is_multiple_of(100));
+        free_all(&runtime, &blocks);
+    }
+    assert!(mapped(&runtime) <= peak * 2, "{} for {peak}", mapped(&runtime));
+}
+
+#[test]
+fn shifting_sizes_keep_a_bounded_footprint() {
+    let runtime = runtime(Options::new());
+    for shift in (10..=20).chain((10..20).rev()) {
+        free_all(&runtime, &hold(&runtime, 1 << (28 - shift), 1 << shift));
+    }
+    assert!(mapped(&runtime) <= 384 * MIB, "{}", mapped(&runtime));
+    assert_empty(&runtime);
+}

@@ -1,0 +1,8 @@
+//! The device's source on CPU threads. It shows the logic, and is no proof of the GPU code.
+
+mod blocks;
+mod checked;
+mod growth;
+mod model;
+mod objects;
+mod stress;
