@@ -1,6 +1,7 @@
 //! `cargo xtask`: chores for people who work on memsys.
 
 mod bundle;
+mod chart;
 #[path = "../../build/ptx.rs"]
 mod ptx;
 
@@ -21,6 +22,11 @@ enum Chore {
     },
     /// Runs clippy on the device crates, for the device target.
     Clippy,
+    /// Draws docs/performance.svg from the output of `memsys bench --json`.
+    Chart {
+        /// The JSON file.
+        results: PathBuf,
+    },
     /// Builds the tests and the CLI into a folder for a GPU machine that has no Rust.
     Bundle {
         /// Where to put them. `run` in that folder runs the tests.
@@ -42,6 +48,7 @@ fn main() -> Result<()> {
             ensure!(clippy.status()?.success(), "clippy objects to the source of {file}");
             Ok(())
         }),
+        Chore::Chart { results } => chart::write(&results, &root.join("docs/performance.svg")),
         Chore::Bundle { folder, package } => bundle::write(root, &folder, &package),
     }
 }
