@@ -109,7 +109,7 @@ pub fn survivors_keep_a_bounded_footprint() -> Result<()> {
         if [1, 10, 50, 200].contains(&seed) {
             println!("round {seed}: {mapped} MiB mapped for {live} MiB live");
         }
-        assert!(mapped <= live * 5 / 2, "round {seed}: {mapped} MiB for {live} MiB");
+        assert!(mapped <= live * 2, "round {seed}: {mapped} MiB for {live} MiB");
         rig.run("release", job)?;
     }
     assert_eq!(rig.tally()?.failed, 0);

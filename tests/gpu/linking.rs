@@ -118,7 +118,8 @@ pub fn a_graph_replays_a_thousand_times() -> Result<()> {
         cu!(cuGraphDestroy(graph))?;
     }
     assert_eq!(rig.runtime.stats(&rig.stream)?.alloc, 1000 << 16);
-    assert!(rig.mapped()? <= 320 * MIB);
+    // Growth for the sake of speed stops within a step of 768 MiB.
+    assert!(rig.mapped()? <= 900 * MIB);
     rig.assert_clean()
 }
 

@@ -67,23 +67,21 @@ pub(super) fn mix(x: u32) -> u32 {
 /// Looks in a few segments for a page with room, reserves `count` blocks of `class` there, and
 /// makes it the row's hint. `tried` is the hint that has just failed.
 ///
-/// The first segment is that of the old page, for locality. The others are at random in the
-/// window, and then in twice and four times that, so that the top of the heap is used last.
+/// The first segment is that of the old page, for locality. The others are at random, in ever higher
+/// stretches of the heap, so that its top is used last.
 #[inline(always)]
 pub(super) fn near(heap: Heap, class: Class, row: u32, count: u32, tried: u32) -> Found {
-    let hint = heap.hint(row, class).load();
-    let window = heap.shard(sys::sm()).window().load();
-    let mut salt = (tried << 6 | class.0) ^ row << 17;
-    // A warp that shares the row may have found a page already.
+    // A warp that shares the row may have found a page already, unless each party fills its own.
+    let hint = if count < class.capacity() { heap.hint(row, class).load() } else { tried };
     let mut page = if hint == tried { None } else { hint.checked_sub(1) };
+    let mut salt = (tried << 6 | class.0) ^ row << 17;
     // A row's first page is its own, and a large party would leave little of a used one.
     let shares = tried != 0 && 2 * count < class.capacity();
     for probe in u32::from(tried == 0)..PROBES {
         let mut in_empty = false;
         if page.is_none() {
             salt = mix(salt.wrapping_add(1));
-            let among = u64::from(window << ((probe + 2) % 3));
-            let at = if probe == 0 { tried - 1 } else { ((u64::from(salt) * among) >> 32) as u32 };
+            let at = if probe == 0 { tried - 1 } else { heap.spot((probe - 1) % 3, salt) };
             let first = at / SEGMENT_PAGES * SEGMENT_PAGES;
             let partial =
                 if shares { heap.segment_word(class.0, at / SEGMENT_PAGES).load() } else { 0 };
@@ -186,6 +184,13 @@ fn has_room_to_spare(first_page: bool) -> bool {
 }
 
 impl Heap {
+    /// A page in the window, in the second window, or in the third and fourth: `stretch` says.
+    #[inline(always)]
+    fn spot(self, stretch: u32, salt: u32) -> u32 {
+        let len = self.shard(sys::sm()).window().load() << (stretch / 2);
+        len * stretch.min(1) + ((u64::from(salt) * u64::from(len)) >> 32) as u32
+    }
+
     /// Adds `count` to a page if it has room for a block of `class`, recutting it if it is empty,
     /// and makes it the row's hint. If it has none, refiles it.
     #[inline(always)]
