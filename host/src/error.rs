@@ -2,10 +2,14 @@
 
 use std::fmt;
 
+use memsys_driver::Version;
 use memsys_kernels::layout::{self, Trouble};
 use memsys_settings::{BadSetting, Bytes};
 
 use crate::{Leaks, Report};
+
+/// The oldest GPU that the PTX runs on.
+pub const OLDEST_GPU: Version = Version::new(7, 5);
 
 /// The result of a call to memsys.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -41,6 +45,9 @@ pub enum Error {
         /// What the system said.
         reason: String,
     },
+    /// The GPU, whose compute capability this is, is too old.
+    #[error("the GPU has compute capability {0}, and memsys needs {OLDEST_GPU} or later")]
+    OldGpu(Version),
     /// NVRTC could not be loaded.
     #[error(
         "compiling CUDA C++ needs NVRTC ({0}); install the CUDA toolkit, or set MEMSYS_NVRTC to \

@@ -22,6 +22,6 @@ mod system;
 
 pub use cpu::CpuRuntime;
 pub use cuda::{Adopted, Artifacts, Linker, Module, Runtime, compile, nvrtc_version, portable};
-pub use error::{Cause, Error, Fault, FaultKind, OutOfMemory, Result};
+pub use error::{Cause, Error, Fault, FaultKind, OLDEST_GPU, OutOfMemory, Result};
 pub use options::Options;
 pub use report::{ClassUse, Counter, HeapKind, Leak, Leaks, Report, Stats};

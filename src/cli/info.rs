@@ -4,11 +4,9 @@ use std::fmt::{self, Display};
 
 use anyhow::Result;
 use memsys::cuda::{Device, Version};
+use memsys_host::OLDEST_GPU;
 use memsys_settings::Bytes;
 use serde::Serialize;
-
-/// The oldest GPU that the PTX runs on.
-const OLDEST_GPU: Version = Version::new(7, 5);
 
 #[derive(Serialize)]
 struct Info {

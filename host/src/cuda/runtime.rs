@@ -11,7 +11,7 @@ use super::module::Loaded;
 use super::{Artifacts, Linker, Module};
 use crate::backend::{Control, Queue};
 use crate::system::System;
-use crate::{Counter, Error, Options, Report, Result, Stats};
+use crate::{Counter, Error, OLDEST_GPU, Options, Report, Result, Stats};
 
 /// A heap and its stats in one CUDA context. Clones share them.
 ///
@@ -43,6 +43,10 @@ impl Runtime {
         artifacts: Artifacts,
     ) -> Result<Self> {
         let context = context.to_context()?;
+        let capability = context.device().capability()?;
+        if capability < OLDEST_GPU {
+            return Err(Error::OldGpu(capability));
+        }
         context.beside_capture(|| {
             let system = System::new(&context, options)?;
             let control = RawModule::load(&context, artifacts.control.as_bytes())?;

@@ -67,8 +67,8 @@ pub(super) fn mix(x: u32) -> u32 {
 /// Looks in a few segments for a page with room, reserves `count` blocks of `class` there, and
 /// makes it the row's hint. `tried` is the hint that has just failed.
 ///
-/// The first segment is that of the old page, for locality. The others are at random, in ever higher
-/// stretches of the heap, so that its top is used last.
+/// The first segment is that of the old page, for locality. The others are at random, in ever
+/// higher stretches of the heap, so that its top is used last.
 #[inline(always)]
 pub(super) fn near(heap: Heap, class: Class, row: u32, count: u32, tried: u32) -> Found {
     // A warp that shares the row may have found a page already, unless each party fills its own.
