@@ -68,7 +68,7 @@ typedef struct memsys_stats {
   uint64_t mi_free;
   // The bytes of the live blocks.
   uint64_t live_bytes;
-  // The most that `live_bytes` has been, to within about 1 MiB.
+  // The most that `live_bytes` has been, to within about 4 MiB.
   uint64_t peak_bytes;
 } memsys_stats;
 

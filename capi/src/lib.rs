@@ -38,7 +38,7 @@ pub struct memsys_stats {
     pub mi_free: u64,
     /// The bytes of the live blocks.
     pub live_bytes: u64,
-    /// The most that `live_bytes` has been, to within about 1 MiB.
+    /// The most that `live_bytes` has been, to within about 4 MiB.
     pub peak_bytes: u64,
 }
 
