@@ -52,8 +52,8 @@ pub fn write(root: &Path, folder: &Path, packages: &[String]) -> Result<()> {
     Ok(fs::set_permissions(folder.join("run"), fs::Permissions::from_mode(0o755))?)
 }
 
-/// Tests that need a device run through the test kit.
+/// Tests that need a device ask the test kit for it. The others may need the source tree.
 fn uses_device(source: &serde_json::Value) -> Result<bool> {
-    let source = source.as_str().context("a test has no source")?;
-    Ok(fs::read_to_string(source)?.contains("memsys_testkit"))
+    let source = fs::read_to_string(source.as_str().context("a test has no source")?)?;
+    Ok(source.contains("Need::cuda()") || source.contains(r#"Need::new("opencl""#))
 }
