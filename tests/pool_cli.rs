@@ -1,6 +1,8 @@
 //! The pool's part of `memsys bench`, `info` and `demo`, on host memory, CUDA and OpenCL.
 
+use std::ffi::OsString;
 use std::process::{Command, ExitCode};
+use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 use memsys::opencl::{Device, Kind};
@@ -9,12 +11,16 @@ use serde_json::Value;
 
 const FORCE: &str = "MEMSYS_OPENCL_BACKEND";
 
+/// The environment from before the first OpenCL call: CUDA's loader cuts `OCL_ICD_FILENAMES` short.
+static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| std::env::vars_os().collect());
+
 /// What the program prints if it succeeds, or else its error.
 fn memsys(line: &str, variables: &[(&str, &str)]) -> Result<String> {
     let program = std::env::var_os("MEMSYS_CLI").unwrap_or(env!("CARGO_BIN_EXE_memsys").into());
     let mut command = Command::new(program);
-    command.args(line.split('|')).env_remove(FORCE).envs(variables.iter().copied());
-    let output = command.output()?;
+    command.args(line.split('|')).envs(ENVIRONMENT.clone()).env_remove(FORCE);
+    let output = command.envs(variables.iter().copied()).output()?;
     let said = String::from_utf8_lossy(&output.stderr);
     assert!(matches!(output.status.code(), Some(0 | 1)), "{}: {said}", output.status);
     ensure!(output.status.success(), "{said}");
@@ -128,6 +134,7 @@ fn bench_runs_on_every_back_end() -> Result<()> {
 }
 
 fn main() -> ExitCode {
+    LazyLock::force(&ENVIRONMENT);
     let opencl = Need::new("opencl", Device::all().map(drop).map_err(|why| why.to_string()));
     let mut tests = tests![
         Need::new("host", Ok(()));

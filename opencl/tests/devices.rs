@@ -266,7 +266,8 @@ fn the_environment_forces_a_back_end() -> Result<()> {
 
 fn a_missing_platform_is_a_clear_message() -> Result<()> {
     let empty = tempfile::tempdir()?;
-    let said = chosen_with(&[("OCL_ICD_VENDORS", &empty.path().to_string_lossy())])?;
+    let folder = empty.path().to_string_lossy();
+    let said = chosen_with(&[("OCL_ICD_VENDORS", &folder), ("OCL_ICD_FILENAMES", "")])?;
     ensure!(said.contains("no OpenCL platform has a device"), "{said}");
     Ok(())
 }
