@@ -1,17 +1,22 @@
 //! The `memsys` program and its settings, as a user meets them.
 
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Result, ensure};
 use memsys_testkit::{Need, Trial, run, tests};
 
-/// Runs the program, with no GPU in sight unless `settings` shows one. Returns whether it
-/// succeeded, and all that it printed.
-fn memsys(arguments: &str, settings: &[(&str, &str)]) -> Result<(bool, String)> {
+fn command(arguments: &str) -> Command {
     let program = std::env::var_os("MEMSYS_CLI").unwrap_or(env!("CARGO_BIN_EXE_memsys").into());
     let mut command = Command::new(program);
     command.args(arguments.split(' ')).env("CUDA_VISIBLE_DEVICES", "");
-    let output = command.envs(settings.iter().copied()).output()?;
+    command
+}
+
+/// Runs the program, with no GPU in sight unless `settings` shows one. Returns whether it
+/// succeeded, and all that it printed.
+fn memsys(arguments: &str, settings: &[(&str, &str)]) -> Result<(bool, String)> {
+    let output = command(arguments).envs(settings.iter().copied()).output()?;
     let text = String::from_utf8([output.stdout, output.stderr].concat())?;
     ensure!(!text.contains("panicked"), "{text}");
     Ok((output.status.success(), text))
@@ -78,7 +83,23 @@ fn export_writes_the_files() -> Result<()> {
     expect(&format!("export {}", new.display()), &[], true, "memsys.ptx")?;
     ensure!(std::fs::read_to_string(&file)? == memsys::files::NRT_PTX);
     ensure!(std::fs::read_to_string(new.join("memsys.cuh"))? == memsys::files::HEADER);
+    let containers = std::fs::read_to_string(new.join("memsys_containers.cuh"))?;
+    ensure!(containers == memsys::files::CONTAINERS_HEADER);
     expect(&format!("export {}", file.display()), &[], false, "cannot make the folder")
+}
+
+fn a_closed_pipe_ends_every_subcommand_quietly() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let export = format!("export {}", folder.path().display());
+    let bench = "bench --backend cpu --alone --only threads";
+    for arguments in [DEMO, "info", "info --json", &export, bench, "--help"] {
+        let (reader, writer) = std::io::pipe()?;
+        drop(reader);
+        // A panic or an error would give an exit code, and no signal.
+        let status = command(arguments).stderr(writer.try_clone()?).stdout(writer).status()?;
+        ensure!(status.signal() == Some(libc::SIGPIPE), "{arguments} ended with {status}");
+    }
+    Ok(())
 }
 
 fn the_demo_and_the_benchmark_run_on_a_gpu() -> Result<()> {
@@ -96,6 +117,7 @@ fn main() -> ExitCode {
         running_out_is_an_error_with_the_size_and_the_heap,
         info_says_why_something_is_missing,
         export_writes_the_files,
+        a_closed_pipe_ends_every_subcommand_quietly,
     ];
     all.extend(tests![Need::cuda(); the_demo_and_the_benchmark_run_on_a_gpu]);
     run(all)

@@ -8,7 +8,7 @@ use memsys::internal::CpuRuntime;
 fn helpers() -> usize {
     let names = std::fs::read_dir("/proc/self/task").unwrap().flatten();
     let names = names.filter_map(|task| std::fs::read_to_string(task.path().join("comm")).ok());
-    names.filter(|name| name.trim() == "memsys-grow").count()
+    names.filter(|name| name.starts_with("memsys-")).count()
 }
 
 /// A thread names itself after it starts, and stays listed for a moment after it is joined.
@@ -20,10 +20,10 @@ fn settles_at(count: usize) -> bool {
 }
 
 #[test]
-fn only_a_growing_heap_has_a_helper_and_it_ends_with_the_runtime() {
+fn only_a_growing_heap_has_threads_and_they_end_with_the_runtime() {
     let _fixed = CpuRuntime::new(Options::new().fixed(8u64 << 20)).unwrap();
     let growing = CpuRuntime::new(Options::new()).unwrap();
-    assert!(settles_at(1));
+    assert!(settles_at(2));
     drop(growing);
     assert!(settles_at(0));
 }

@@ -37,6 +37,23 @@ extern "C" __global__ void construct(Shape** shapes, size_t, unsigned* right) {
 extern "C" __global__ void destroy(Shape** shapes) { delete shapes[THREAD]; }
 "#;
 
+const ALIGNED: &str = r#"
+#define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
+struct alignas(256) Wide { volatile unsigned value; };
+extern "C" __global__ void aligned(void**, size_t size, unsigned* right) {
+  const size_t align = size_t(1) << THREAD % 21;
+  Wide *one = new Wide{THREAD}, *some = new Wide[THREAD % 5 + 1];
+  auto* block = static_cast<volatile unsigned char*>(__nv_aligned_device_malloc(size, align));
+  block[0] = block[size - 1] = THREAD % 251;
+  __syncthreads();
+  const bool whole = one->value == THREAD && block[0] == THREAD % 251 && block[size - 1] == block[0];
+  atomicAdd(right, whole && (size_t(one) | size_t(some)) % 256 == 0 && size_t(block) % align == 0);
+  delete one;
+  delete[] some;
+  free((void*)block);
+}
+"#;
+
 const AWARE: &str = r#"
 #include <memsys.cuh>
 extern "C" __global__ void take(void** blocks) {
@@ -140,10 +157,20 @@ fn our_free_reports_a_block_of_cudas_and_leaves_it_alone() -> Result<()> {
     rig.expect([512, 0, 0])
 }
 
+fn aligned_blocks_move_too() -> Result<()> {
+    let rig = Rig::new(2048)?;
+    let linker = rig.runtime.linker().cuda("aligned.cu", ALIGNED).nvrtc_option("-std=c++17");
+    let module = linker.replace_malloc().link()?;
+    [1, 3000, 70_000].into_iter().try_for_each(|size| rig.run(&module, "aligned", size))?;
+    ensure!(rig.runtime.report(&rig.stream)?.live_bytes == 0);
+    rig.expect([3 * 2048, 9 * 2048, 9 * 2048])
+}
+
 fn main() -> ExitCode {
     memsys_testkit::run(tests![Need::cuda();
         malloc_and_free_hold_far_more_than_cudas_heap,
         new_and_delete_run_constructors_and_destructors,
+        aligned_blocks_move_too,
         malloc_is_cudas_unless_asked,
         a_failed_malloc_is_null_and_reported,
         a_module_without_it_frees_our_block_with_nrt_free,

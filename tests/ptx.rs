@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use memsys::files::{CONTROL_PTX, HEADER, MALLOC_PTX, NRT_PTX};
+use memsys::internal::RAGGED_PTX;
 use regex_lite::Regex;
 
 fn matches<'a>(pattern: &str, text: &'a str) -> Vec<&'a str> {
@@ -33,8 +34,14 @@ fn nrt_defines_every_symbol_of_the_contract() {
         assert!(functions.contains(&*name) && HEADER.contains(&format!(" {name}(")), "{name}");
     }
     assert!(functions.iter().all(|name| name.starts_with("NRT_")));
-    assert_eq!(defined("entry", NRT_PTX), ["NRT_MemInfo_release", "NRT_MemSys_set"].into());
-    assert_eq!(defined("func", MALLOC_PTX), ["free", "malloc"].into());
+    assert_eq!(
+        defined("entry", NRT_PTX),
+        ["NRT_MemInfo_release", "NRT_MemSys_set", "NRT_stage_drain"].into()
+    );
+    assert_eq!(
+        defined("func", MALLOC_PTX),
+        ["__cuda_syscall_aligned_malloc", "free", "malloc"].into()
+    );
 }
 
 #[test]
@@ -45,6 +52,13 @@ fn the_control_module_has_its_kernels() {
     for name in contract.split_whitespace() {
         assert!(kernels.contains(&*format!("NRT_MemSys_{name}")), "{name}");
     }
+}
+
+#[test]
+fn the_kernels_that_pack_rows_need_no_linking() {
+    let names = memsys_kernels::ragged::Kernel::ALL.iter().map(|kernel| kernel.name());
+    assert_eq!(defined("entry", RAGGED_PTX), names.collect());
+    assert!(!RAGGED_PTX.contains(".extern"));
 }
 
 #[test]
@@ -61,10 +75,15 @@ fn every_atomic_states_its_order_and_the_gpu_scope() {
     for text in [NRT_PTX, CONTROL_PTX, HEADER] {
         let atomics = matches(r"\b((?:atom|red|fence|membar)\.[\w.]+) ?[ ;\[]", text);
         assert!(atomics.len() > 10);
-        assert_eq!(atomics.iter().find(|atomic| !explicit.is_match(atomic)), None);
         // Only the mailbox, in host memory, needs the system's scope.
+        let others: Vec<_> = atomics.iter().filter(|atomic| !explicit.is_match(atomic)).collect();
+        assert_eq!(others, vec![&"fence.acq_rel.sys"; usize::from(text == NRT_PTX)]);
         let system = matches(r"(\w+\.\w+)\.sys\b", text);
-        assert!(system.iter().all(|access| ["ld.acquire", "st.release"].contains(access)));
+        assert!(
+            system
+                .iter()
+                .all(|access| ["ld.acquire", "st.release", "fence.acq_rel"].contains(access))
+        );
     }
 }
 
@@ -88,11 +107,13 @@ fn a_count_goes_up_relaxed_down_with_release_and_to_zero_with_acquire() {
 /// With such a mask, ptxas 13.0 lets ballots lose votes in a divergent warp.
 #[test]
 fn no_collective_takes_its_mask_straight_from_activemask() {
-    for function in NRT_PTX.split("\n}\n") {
-        let masks = matches(r"\.sync\b[^;]*?(%r\d+);", function);
-        let direct = matches(r"activemask\.b32 (%r\d+)", function);
+    for function in NRT_PTX.split("\n}\n").chain(HEADER.split("asm volatile")) {
+        // The one that asks for a predicate comes straight after, and shows when masks are unsafe.
+        let masks = matches(r"\.sync\b[^;|]*?\W(\w+);", function);
+        let direct = matches(r"activemask\.b32 \W?(\w+)", function);
         assert!(!masks.iter().any(|mask| direct.contains(mask)), "{}", &function[..100]);
     }
+    assert!(!HEADER.contains("_sync(") && !HEADER.contains("__syncwarp"));
     assert!(NRT_PTX.contains("activemask"));
 }
 

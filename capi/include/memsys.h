@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 // CUmodule, CUfunction and CUstream point to these. cudaStream_t is CUstream.
@@ -16,7 +17,7 @@ struct CUstream_st;
 typedef enum memsys_status {
   // It worked.
   MEMSYS_OK = 0,
-  // An allocation in a kernel returned null, or there was no memory to start the heap with.
+  // An allocation in a kernel returned null, or a pool or a new heap could get no memory.
   MEMSYS_OUT_OF_MEMORY = 1,
   // A kernel misused the heap.
   MEMSYS_FAULT = 2,
@@ -32,7 +33,13 @@ typedef enum memsys_status {
   MEMSYS_DRIVER = 7,
   // Anything else, such as a bug in memsys.
   MEMSYS_OTHER = 8,
+  // A leak check found blocks that were not freed.
+  MEMSYS_LEAK = 9,
 } memsys_status;
+
+// A stream-ordered pool of device memory in one CUDA context, for the buffers that the host
+// passes to kernels. Any thread may use it.
+typedef struct memsys_pool memsys_pool;
 
 // A heap and its stats in one CUDA context. Any thread may use it.
 typedef struct memsys_runtime memsys_runtime;
@@ -72,6 +79,59 @@ typedef struct memsys_stats {
   uint64_t peak_bytes;
 } memsys_stats;
 
+// How to set a pool up. Zero it first, as with `memsys_options`.
+typedef struct memsys_pool_options {
+  // The memory to take at once.
+  const char *initial_size;
+  // The most memory to hold.
+  const char *max_size;
+  // Start with stats on.
+  bool stats;
+  // Describe each buffer to tools such as compute-sanitizer.
+  bool nvtx;
+  // For later releases.
+  uint64_t reserved[8];
+} memsys_pool_options;
+
+// The live blocks of one size.
+typedef struct memsys_size {
+  // In a heap, the size of a whole block. In a pool, the size that was requested.
+  uint64_t bytes;
+  // How many are live.
+  uint64_t count;
+} memsys_size;
+
+// A heap or a pool at one moment. Only the library makes one, and later releases may add fields.
+typedef struct memsys_report {
+  // The device memory that it holds.
+  uint64_t mapped_bytes;
+  // The most that `mapped_bytes` may be.
+  uint64_t limit_bytes;
+  // The bytes of the live blocks.
+  uint64_t live_bytes;
+  // The number of live blocks.
+  uint64_t live_blocks;
+  // The longest stretch of free memory.
+  uint64_t largest_free_bytes;
+  // Each size that has live blocks, smallest first.
+  const struct memsys_size *sizes;
+  // The number of those sizes.
+  size_t size_count;
+  // A description for people.
+  const char *text;
+} memsys_report;
+
+// Rows one after another, in device memory. Row `i` is the items from `offsets[i]` up to
+// `offsets[i + 1]`. Free both buffers into the pool that they came from.
+typedef struct memsys_packed {
+  // One more than there are rows. The first is zero.
+  uint64_t *offsets;
+  // The items, or null if there are none.
+  void *values;
+  // How many items there are.
+  uint64_t items;
+} memsys_packed;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -89,9 +149,20 @@ void memsys_destroy(struct memsys_runtime *runtime);
 enum memsys_status memsys_attach_module(struct memsys_runtime *runtime, struct CUmod_st *module);
 
 // Binds the module that holds `function`, which must stay loaded until `memsys_destroy` unbinds
-// it. `memsys_attach_program` calls this.
+// it.
 enum memsys_status memsys_attach_function(struct memsys_runtime *runtime,
                                           struct CUfunc_st *function);
+
+// For `memsys_attach_program` alone. `symbol` is null, or a host address in the function's file.
+enum memsys_status _memsys_attach_program(struct memsys_runtime *runtime,
+                                          struct CUfunc_st *function,
+                                          const void *symbol,
+                                          bool relocatable);
+
+// Call this before a launch on a device that pools may have filled, since a running kernel cannot
+// get their memory. If less than MEMSYS_HEADROOM is free, or a request has failed for want of
+// device memory, it waits while they give back what is idle. Otherwise it does nothing.
+enum memsys_status memsys_before_launch(struct memsys_runtime *runtime);
 
 // Waits for `stream`, and reports a failed allocation or a fault in any kernel so far. Each is
 // reported once, and the heap stays usable.
@@ -113,6 +184,93 @@ enum memsys_status memsys_trim(struct memsys_runtime *runtime,
                                struct CUstream_st *stream,
                                uint64_t *bytes);
 
+// Makes a pool in the context that `memsys_create` would take. It needs no runtime. `options` may
+// be null. On failure `*pool` is null.
+enum memsys_status memsys_pool_create(const struct memsys_pool_options *options,
+                                      struct memsys_pool **pool);
+
+// Gives that context's default pool, which the first call makes with the environment's options.
+// It lasts as long as the process. On failure `*pool` is null.
+enum memsys_status memsys_pool_get_default(struct memsys_pool **pool);
+
+// Waits for the context's work, and frees the pool with all its buffers. It leaves null and a
+// default pool alone.
+void memsys_pool_destroy(struct memsys_pool *pool);
+
+// Allocates a buffer for work on any stream. It is aligned to 256, or to `alignment` if that is
+// more, which must be zero or a power of two. `*buffer` is null for no bytes, and on failure.
+enum memsys_status memsys_pool_alloc(struct memsys_pool *pool,
+                                     size_t bytes,
+                                     size_t alignment,
+                                     void **buffer);
+
+// Likewise, for work that is queued on `stream` from now on, or that comes after such work.
+enum memsys_status memsys_pool_alloc_async(struct memsys_pool *pool,
+                                           size_t bytes,
+                                           size_t alignment,
+                                           struct CUstream_st *stream,
+                                           void **buffer);
+
+// Frees a buffer after the work that is queued so far on all streams. It takes a null buffer. It
+// does not wait: once many have gathered, or memory is short, an allocation waits for them all.
+enum memsys_status memsys_pool_free(struct memsys_pool *pool, void *buffer);
+
+// Frees a buffer after the work that is queued so far on `stream`, which must come after every
+// other use of it. If it was allocated for that stream, the stream can reuse it at once. If not, or
+// if `stream` is refused, it is freed as by `memsys_pool_free`.
+enum memsys_status memsys_pool_free_async(struct memsys_pool *pool,
+                                          void *buffer,
+                                          struct CUstream_st *stream);
+
+// Waits for the work behind the freed buffers, and returns the pool's empty memory to the driver.
+// Unless `bytes` is null, it writes how much.
+enum memsys_status memsys_pool_trim(struct memsys_pool *pool, uint64_t *bytes);
+
+// Turns the pool's stats on or off.
+enum memsys_status memsys_pool_set_stats(struct memsys_pool *pool, bool on);
+
+// Writes the pool's counters. Stats must be on. Bytes are those requested, with what an alignment
+// above 256 adds, and there are no MemInfos.
+enum memsys_status memsys_pool_get_stats(struct memsys_pool *pool, struct memsys_stats *stats);
+
+// Waits for `stream`, and describes the heap. It needs no stats, and is exact if no kernel is
+// using the heap. Give the result to `memsys_report_destroy`. On failure `*report` is null.
+enum memsys_status memsys_get_report(struct memsys_runtime *runtime,
+                                     struct CUstream_st *stream,
+                                     struct memsys_report **report);
+
+// Likewise for a pool. It waits for the context's work if buffers were freed with no stream.
+enum memsys_status memsys_pool_get_report(struct memsys_pool *pool, struct memsys_report **report);
+
+// Frees a report. It takes null.
+void memsys_report_destroy(struct memsys_report *report);
+
+// Does what `memsys_check` does. Then it gives `MEMSYS_LEAK` if the heap has more blocks of some
+// size than its report `since` had, or with a null `since`, any block.
+enum memsys_status memsys_check_leaks(struct memsys_runtime *runtime,
+                                      struct CUstream_st *stream,
+                                      const struct memsys_report *since);
+
+// Gives `MEMSYS_LEAK` if the pool has more buffers of some size than its report `since` had, or
+// with a null `since`, any buffer. It waits for nothing.
+enum memsys_status memsys_pool_check_leaks(struct memsys_pool *pool,
+                                           const struct memsys_report *since);
+
+// Copies rows into offsets and values from `pool`. `rows` is `count` `NRT_MemInfo*`, or
+// `memsys::shared_ptr`, in device memory. A row is as many whole items of `item_bytes` as its
+// MemInfo's size holds, and null is an empty one.
+//
+// It waits for `stream` to learn the total, and fails as `memsys_check` does, so a row that could
+// not be allocated does not pass for an empty one. The copy is then queued on `stream`, and the
+// rows, which stay the caller's, must last until it has run. On failure `*packed` is zero.
+enum memsys_status memsys_pack_rows(struct memsys_runtime *runtime,
+                                    struct memsys_pool *pool,
+                                    const void *rows,
+                                    size_t count,
+                                    size_t item_bytes,
+                                    struct CUstream_st *stream,
+                                    struct memsys_packed *packed);
+
 // The text of this thread's last failure, or "". It is valid until the thread's next failure.
 const char *memsys_last_error(void);
 
@@ -125,17 +283,23 @@ namespace memsys {
 namespace detail {
 // It is linked into the program's module, and so shows which module that is.
 template <typename T>
-__global__ void anchor() {}
+static __global__ void anchor() {}
 }  // namespace detail
 }  // namespace memsys
 
 // Binds the program's own kernels, under the CUDA runtime API: all that were device-linked with
 // the calling file. They get null from the heap once the runtime is destroyed.
+// It is static, or a program's copy would stand in for that of each shared library.
 template <typename T = void>
-memsys_status memsys_attach_program(memsys_runtime *runtime) {
+static memsys_status memsys_attach_program(memsys_runtime *runtime) {
   cudaFunction_t anchor = nullptr;
+  const void *symbol = reinterpret_cast<const void *>(memsys::detail::anchor<T>);
   // If this fails, the null is reported.
-  cudaGetFuncBySymbol(&anchor, reinterpret_cast<const void *>(memsys::detail::anchor<T>));
-  return memsys_attach_function(runtime, anchor);
+  cudaGetFuncBySymbol(&anchor, symbol);
+#ifdef __CUDACC_RDC__
+  return _memsys_attach_program(runtime, anchor, symbol, true);
+#else
+  return _memsys_attach_program(runtime, anchor, symbol, false);
+#endif
 }
 #endif

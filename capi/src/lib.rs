@@ -5,17 +5,25 @@
 #![allow(non_camel_case_types, clippy::missing_safety_doc)]
 
 mod options;
+mod pool;
+mod program;
+mod report;
+mod rows;
 mod status;
 
+use parking_lot::Mutex;
+use std::ffi::c_void;
 use std::ptr::null_mut;
-use std::sync::{Mutex, PoisonError};
+use std::sync::OnceLock;
 
-use memsys_driver::cu;
-use memsys_driver::sys::{CUfunction, CUmodule, CUstream};
 pub use options::memsys_options;
 use runtime::cuda::{Context, RawModule, Stream};
+use runtime::internal::Levels;
+use runtime::internal::driver::sys;
+use runtime::internal::driver::sys::{CUfunction, CUmodule, CUstream};
+use runtime::internal::ragged::Packer;
 use runtime::{Module, Options, Runtime};
-use status::{Failure, guard};
+use status::{Failure, given, guard};
 pub use status::{memsys_last_error, memsys_status};
 
 /// A heap and its stats in one CUDA context. Any thread may use it.
@@ -23,6 +31,8 @@ pub struct memsys_runtime {
     runtime: Runtime,
     /// The modules that are unbound when it is destroyed.
     modules: Mutex<Vec<Module>>,
+    /// Loaded by the first call that packs rows.
+    packer: OnceLock<Packer>,
 }
 
 /// The counters. Bytes are those of whole blocks.
@@ -42,8 +52,11 @@ pub struct memsys_stats {
     pub peak_bytes: u64,
 }
 
-fn given<T>(name: &str, pointer: *mut T) -> Result<*mut T, Failure> {
-    if pointer.is_null() { Err(Failure::invalid(format!("{name} is null"))) } else { Ok(pointer) }
+unsafe fn write_unless_null<T>(to: *mut T, value: T) {
+    if !to.is_null() {
+        // SAFETY: it is null or valid.
+        unsafe { to.write(value) }
+    }
 }
 
 /// Runs the body of a function that takes a runtime and a stream of its context.
@@ -72,12 +85,10 @@ pub unsafe extern "C" fn memsys_create(
     guard(|| unsafe {
         given("runtime", runtime)?.write(null_mut());
         let options = options.as_ref().map_or(Ok(Options::new()), |options| options.read())?;
-        let context = match Context::current() {
-            Err(memsys_driver::Error::NoContext) => Context::primary(0),
-            current => current,
-        }?;
+        let context = Context::current_or_primary()?;
         let made = Runtime::with_options(&context, options)?;
-        let made = memsys_runtime { runtime: made, modules: Mutex::default() };
+        let made =
+            memsys_runtime { runtime: made, modules: Mutex::default(), packer: OnceLock::new() };
         runtime.write(Box::into_raw(Box::new(made)));
         Ok(())
     })
@@ -110,12 +121,27 @@ pub unsafe extern "C" fn memsys_attach_module(
 }
 
 /// Binds the module that holds `function`, which must stay loaded until `memsys_destroy` unbinds
-/// it. `memsys_attach_program` calls this.
+/// it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn memsys_attach_function(
     runtime: *mut memsys_runtime,
     function: CUfunction,
 ) -> memsys_status {
+    // SAFETY: the caller's promise is the same.
+    unsafe { _memsys_attach_program(runtime, function, null_mut(), true) }
+}
+
+/// For `memsys_attach_program` alone. `symbol` is null, or a host address in the function's file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn _memsys_attach_program(
+    runtime: *mut memsys_runtime,
+    function: CUfunction,
+    symbol: *const c_void,
+    relocatable: bool,
+) -> memsys_status {
+    if !relocatable {
+        return guard(|| Err(Failure::not_relocatable()));
+    }
     const NAME: &str = "the function, as when a program has no code for this GPU,";
     // SAFETY: the function is valid, and the caller keeps its module loaded.
     unsafe {
@@ -123,12 +149,26 @@ pub unsafe extern "C" fn memsys_attach_function(
             let (context, function, mut module) =
                 (stream.context(), given(NAME, function)?, null_mut());
             let _current = context.enter()?;
-            cu!(cuFuncGetModule(&mut module, function))?;
-            let module = this.runtime.attach(RawModule::from_raw(context, module))?;
-            this.modules.lock().unwrap_or_else(PoisonError::into_inner).push(module);
+            sys::cuFuncGetModule(&mut module, function)?;
+            let (module, image) = (RawModule::from_raw(context, module), program::fatbins(symbol));
+            let module =
+                this.runtime.attach_image(module, &image.unwrap_or_default(), Levels::Any)?;
+            this.modules.lock().push(module);
             Ok(())
         })
     }
+}
+
+/// Call this before a launch on a device that pools may have filled, since a running kernel cannot
+/// get their memory. If less than MEMSYS_HEADROOM is free, or a request has failed for want of
+/// device memory, it waits while they give back what is idle. Otherwise it does nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn memsys_before_launch(runtime: *mut memsys_runtime) -> memsys_status {
+    guard(|| {
+        // SAFETY: it is null, or outlives the call.
+        unsafe { &*given("runtime", runtime)? }.runtime.before_launch();
+        Ok(())
+    })
 }
 
 /// Waits for `stream`, and reports a failed allocation or a fault in any kernel so far. Each is
@@ -188,10 +228,7 @@ pub unsafe extern "C" fn memsys_trim(
     // SAFETY: the arguments are null or valid.
     unsafe {
         with(runtime, stream, |this, stream| {
-            let returned = this.runtime.trim(&stream)?;
-            if !bytes.is_null() {
-                bytes.write(returned);
-            }
+            write_unless_null(bytes, this.runtime.trim(&stream)?);
             Ok(())
         })
     }

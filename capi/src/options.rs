@@ -1,9 +1,9 @@
 //! Settings from C.
 
 use std::ffi::{CStr, c_char};
-use std::time::Duration;
 
-use runtime::{Options, Size};
+use runtime::internal::Choices;
+use runtime::{Options, Size, pool};
 
 use crate::status::Failure;
 
@@ -31,25 +31,69 @@ impl memsys_options {
     /// # Safety
     /// Each size must be null or a C string.
     pub(crate) unsafe fn read(&self) -> Result<Options, Failure> {
-        if self.reserved != [0; 8] {
-            return Err(Failure::invalid("memsys_options.reserved is not zero; zero the struct"));
-        }
-        let mut options = Options::new();
-        for (name, text, set) in [
-            ("memsys_options.initial", self.initial, Options::initial as fn(_, Size) -> _),
-            ("memsys_options.limit", self.limit, Options::limit),
-            ("memsys_options.fixed", self.fixed, Options::fixed),
-        ] {
-            if !text.is_null() {
-                // SAFETY: the caller says that it is a C string.
-                let text = unsafe { CStr::from_ptr(text) }.to_string_lossy();
-                options = set(options, Size::parse(name, &text)?);
-            }
-        }
-        if self.growth_timeout_ms != 0 {
-            options = options.growth_timeout(Duration::from_millis(self.growth_timeout_ms.into()));
-        }
-        options = if self.stats { options.stats(true) } else { options };
-        Ok(if self.checked { options.checked(true) } else { options })
+        zeroed("memsys_options", &self.reserved)?;
+        // SAFETY: the caller's promise is the same.
+        let size = |name, text| unsafe { size(name, text) };
+        let timeout = f64::from(self.growth_timeout_ms) / 1e3;
+        let choices = Choices {
+            initial_size: size("memsys_options.initial", self.initial)?,
+            max_size: size("memsys_options.limit", self.limit)?,
+            fixed_size: size("memsys_options.fixed", self.fixed)?,
+            stats: self.stats.then_some(true),
+            checked: self.checked.then_some(true),
+            growth_timeout: (timeout > 0.0).then_some(timeout),
+        };
+        Ok(choices.validate()?.into())
     }
+}
+
+/// How to set a pool up. Zero it first, as with `memsys_options`.
+#[repr(C)]
+pub struct memsys_pool_options {
+    /// The memory to take at once.
+    pub initial_size: *const c_char,
+    /// The most memory to hold.
+    pub max_size: *const c_char,
+    /// Start with stats on.
+    pub stats: bool,
+    /// Describe each buffer to tools such as compute-sanitizer.
+    pub nvtx: bool,
+    /// For later releases.
+    pub reserved: [u64; 8],
+}
+
+impl memsys_pool_options {
+    /// # Safety
+    /// Each size must be null or a C string.
+    pub(crate) unsafe fn read(&self) -> Result<pool::Options, Failure> {
+        zeroed("memsys_pool_options", &self.reserved)?;
+        // SAFETY: the caller's promise is the same.
+        let size = |name, text| unsafe { size(name, text) };
+        let mut options = pool::Options::new();
+        if let Some(size) = size("memsys_pool_options.initial_size", self.initial_size)? {
+            options = options.initial_size(size);
+        }
+        if let Some(size) = size("memsys_pool_options.max_size", self.max_size)? {
+            options = options.max_size(size);
+        }
+        if self.stats {
+            options = options.stats(true);
+        }
+        Ok(if self.nvtx { options.nvtx(true) } else { options })
+    }
+}
+
+fn zeroed(name: &str, reserved: &[u64]) -> Result<(), Failure> {
+    match reserved.iter().all(|&word| word == 0) {
+        true => Ok(()),
+        false => Err(Failure::invalid(format!("{name}.reserved is not zero; zero the struct"))),
+    }
+}
+
+/// # Safety
+/// `text` must be null or a C string.
+unsafe fn size(name: &str, text: *const c_char) -> Result<Option<Size>, Failure> {
+    // SAFETY: see above.
+    let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) });
+    Ok(text.map(|text| Size::parse(name, &text.to_string_lossy())).transpose()?)
 }

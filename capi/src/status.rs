@@ -12,7 +12,7 @@ use runtime::Error;
 pub enum memsys_status {
     /// It worked.
     MEMSYS_OK = 0,
-    /// An allocation in a kernel returned null, or there was no memory to start the heap with.
+    /// An allocation in a kernel returned null, or a pool or a new heap could get no memory.
     MEMSYS_OUT_OF_MEMORY = 1,
     /// A kernel misused the heap.
     MEMSYS_FAULT = 2,
@@ -28,12 +28,24 @@ pub enum memsys_status {
     MEMSYS_DRIVER = 7,
     /// Anything else, such as a bug in memsys.
     MEMSYS_OTHER = 8,
+    /// A leak check found blocks that were not freed.
+    MEMSYS_LEAK = 9,
 }
 use memsys_status::*;
 
 pub(crate) struct Failure(memsys_status, String);
 
 impl Failure {
+    pub(crate) fn not_relocatable() -> Self {
+        let why = "the file that calls memsys_attach_program was compiled without -rdc=true, so its \
+                   kernels are not linked with nrt.ptx; add that option, or use CMake's memsys_link";
+        Self(MEMSYS_NOT_LINKED, why.into())
+    }
+
+    pub(crate) fn leak(message: String) -> Self {
+        Self(MEMSYS_LEAK, message)
+    }
+
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self(MEMSYS_INVALID, message.into())
     }
@@ -41,20 +53,40 @@ impl Failure {
 
 impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {
-        use memsys_driver::Error::{DriverTooOld, NoDevice, NoDriver};
+        use runtime::cuda::Error::{DriverTooOld, ForeignContext, NoDevice, NoDriver};
+        use runtime::pool::Error as Pool;
         let error = error.into();
         let status = match error {
             Error::OutOfMemory(_) | Error::NoHeap { .. } => MEMSYS_OUT_OF_MEMORY,
             Error::Fault(_) => MEMSYS_FAULT,
             Error::Setting(_) | Error::BadOptions(_) | Error::Capturing => MEMSYS_INVALID,
-            Error::NotLinked | Error::Abi { .. } => MEMSYS_NOT_LINKED,
+            Error::NotLinked => {
+                return Self(
+                    MEMSYS_NOT_LINKED,
+                    format!("{error}. CUDA C++ needs -rdc=true for that"),
+                );
+            }
+            Error::Abi { .. } => MEMSYS_NOT_LINKED,
+            Error::Pool(Pool::OutOfMemory { .. } | Pool::TooLarge { .. }) => MEMSYS_OUT_OF_MEMORY,
+            Error::Pool(Pool::BadSizes { .. } | Pool::ForeignStream) => MEMSYS_INVALID,
+            Error::Pool(Pool::StatsDisabled) => {
+                let why =
+                    "pool stats are disabled; call memsys_pool_set_stats or set MEMSYS_STATS=1";
+                return Self(MEMSYS_STATS_DISABLED, why.into());
+            }
             Error::StatsDisabled => MEMSYS_STATS_DISABLED,
             Error::Driver(NoDriver | DriverTooOld { .. } | NoDevice { .. }) => MEMSYS_NO_DEVICE,
+            Error::Driver(ForeignContext(_)) => MEMSYS_INVALID,
             Error::Driver(_) => MEMSYS_DRIVER,
             _ => MEMSYS_OTHER,
         };
         Self(status, error.to_string())
     }
+}
+
+/// The argument called `name`, unless it is null.
+pub(crate) fn given<T>(name: &str, pointer: *mut T) -> Result<*mut T, Failure> {
+    if pointer.is_null() { Err(Failure::invalid(format!("{name} is null"))) } else { Ok(pointer) }
 }
 
 thread_local! {

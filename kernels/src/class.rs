@@ -17,6 +17,8 @@ impl Class {
     /// The smallest class that holds `size` bytes, which is at most a page.
     #[inline(always)]
     pub fn of(size: u32) -> Self {
+        // Four classes to each shift, told apart by the top three bits. Class zero has a shift of
+        // one and the bits 0b111, and so 11 comes off.
         let last = size.saturating_sub(1) | 15;
         let shift = sys::highest(last) - 2;
         let class = 4 * shift + (last >> shift) - 11;

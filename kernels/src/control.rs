@@ -1,16 +1,16 @@
 //! The kernels through which the host controls a MemSys.
 //!
-//! They make up `memsys.ptx`, but for the first two, which are in `nrt.ptx` and so in every linked
+//! They make up `memsys.ptx`, but for the first three, which are in `nrt.ptx` and so in every linked
 //! module. Each takes a launch of one thread unless it says otherwise. In a module that was never
 //! set, those that write a result write [`UNSET`], and the rest do nothing.
 
-#![allow(non_snake_case, unused_imports, clippy::missing_safety_doc)]
+#![allow(non_snake_case, clippy::missing_safety_doc)]
 
 use bytemuck::Zeroable;
 
-use crate::heap::{self, Heap, state};
-use crate::layout::{Binding, Config, MemInfo, SEGMENT_PAGES, Trouble};
-use crate::{abi, stats, sys, trouble};
+use crate::layout::{Binding, Config, ErrorLog, MemInfo, SEGMENT_PAGES, WAITING_LISTS};
+use crate::tables::{Heap, state};
+use crate::{abi, errors, heap, meminfo, stats, sys};
 
 /// The result of a control kernel in a module whose MemSys pointer was never set.
 pub const UNSET: u64 = u64::MAX;
@@ -26,8 +26,9 @@ macro_rules! kernels {
             unsafe { $body }
         }
 
+        // On the CPU, and in a PTX file that it is no kernel of, it is a plain function.
         $(#[$doc])*
-        #[cfg(not(target_arch = "nvptx64"))]
+        #[cfg(not(all(target_arch = "nvptx64", any($(feature = $file),*))))]
         #[allow(unused_unsafe)]
         pub unsafe fn $name($($arg: $type),*) {
             // SAFETY: as above.
@@ -49,12 +50,25 @@ kernels! {
     /// Binds this module to a MemSys. Null, or one of another ABI version, leaves it unset.
     ["nrt", "control"] fn NRT_MemSys_set(memsys: *const Config) {
         let fits = !memsys.is_null() && (*memsys).abi_version == sys::abi_version();
-        sys::bind(if fits { (*memsys).binding } else { Binding::zeroed() })
+        let binding = if fits { (*memsys).binding } else { Binding::zeroed() };
+        // Only the host that attached the module knows its number.
+        sys::bind(binding, if binding.state == sys::binding().state { sys::module() } else { 0 })
     }
 
     /// Gives up one reference, with this module's destructors at hand.
     ["nrt"] fn NRT_MemInfo_release(info: *mut MemInfo) {
         abi::NRT_decref(info)
+    }
+
+    /// Destroys the objects that wait for this module's destructors. Any 1-D launch, of one module
+    /// at a time.
+    ["nrt"] fn NRT_stage_drain() {
+        if_set(|_| {
+            let step = sys::thread_count().max(1) as usize;
+            for list in (sys::thread_index()..WAITING_LISTS as u32).step_by(step) {
+                meminfo::destroy_waiting(list);
+            }
+        });
     }
 
     /// Turns stats off and zeroes them.
@@ -145,13 +159,13 @@ kernels! {
         });
     }
 
-    /// Retires some segments if they are all empty, and writes whether it did.
-    ["control"] fn memsys_retire(first: u64, segments: u64, retired: *mut u64) {
-        *retired = if_set(|heap| heap.retire(first as u32, segments as u32).into()).unwrap_or(UNSET)
+    /// Retires some segments if they are all empty, and says so in the mailbox.
+    ["control"] fn memsys_retire(first: u64, segments: u64) {
+        if_set(|heap| heap.retire(first as u32, segments as u32));
     }
 
     /// Writes what has gone wrong, and forgets it.
-    ["control"] fn memsys_take_trouble(taken: *mut Trouble) {
-        *taken = if_set(trouble::take).unwrap_or(bytemuck::cast([UNSET; 6]))
+    ["control"] fn memsys_take_errors(taken: *mut ErrorLog) {
+        *taken = if_set(errors::take).unwrap_or(bytemuck::cast([UNSET; 6]))
     }
 }

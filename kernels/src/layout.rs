@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::class::Class;
 
 /// Raised whenever a module built against an older `nrt.ptx` would misread these layouts.
-pub const ABI_VERSION: u64 = 1;
+pub const ABI_VERSION: u64 = 2;
 
 /// The bytes of a page: the unit in which memory moves between size classes.
 pub const PAGE: u64 = 1 << 16;
@@ -29,6 +29,10 @@ pub const ZONE_INDEX_BYTES: u64 = 65 * 64 * 8;
 pub const SHARDS: usize = 32;
 /// How far a shard's live bytes may drift before it tells the total.
 pub const PEAK_GRAIN: u64 = 128 << 10;
+/// The destructors, of all modules together, that a heap has room to tell apart.
+pub const DESTRUCTORS: usize = 8192;
+/// The lists of objects that wait for their destructors, and so the threads that can run those.
+pub const WAITING_LISTS: usize = 8192;
 
 /// What a module knows of its MemSys: all that the fast paths need. Zero is "never set".
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -51,9 +55,21 @@ pub struct Binding {
     pub bitmaps: u32,
 }
 
+/// What the host writes into a module.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Attachment {
+    /// Its heap.
+    pub binding: Binding,
+    /// The host's number for the module, or zero if it bound itself.
+    pub module: u64,
+    /// Zero, to the end of the cache line.
+    pub reserved: [u64; 11],
+}
+
 /// A module's `NRT_binding_N`: a copy for each shard, on a cache line of its own. Every acquire
 /// empties an SM's L1 cache, so one copy would be a hot spot in L2.
-pub type Bindings = [[Binding; 4]; SHARDS];
+pub type Bindings = [Attachment; SHARDS];
 
 /// What the host decides before the first kernel.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -69,10 +85,13 @@ pub struct Config {
     pub pages: u64,
     /// The pages that may have memory at once.
     pub limit: u64,
-    /// How many nanoseconds a kernel waits for the host to grow the heap.
-    pub patience: u64,
+    /// How many nanoseconds a kernel waits for a host that neither grows the heap nor says that it
+    /// has [stalled](Mailbox::stalled).
+    pub growth_timeout: u64,
+    /// The address of the [`Destructors`].
+    pub destructors: u64,
     /// Zero.
-    pub reserved: [u64; 7],
+    pub reserved: [u64; 6],
 }
 
 /// How much of the heap exists, and the request for more.
@@ -87,8 +106,8 @@ pub struct Growth {
     pub epoch: u64,
     /// The serial number of the last request.
     pub serial: u64,
-    /// When the unanswered request runs out of patience; zero if there is none.
-    pub deadline: u64,
+    /// Nonzero until the answer to that request has been taken in.
+    pub open: u64,
     /// Until this time, requests like the one that failed last fail without asking.
     pub blocked_until: u64,
     /// That request, as a [`Failure`].
@@ -99,7 +118,7 @@ pub struct Growth {
 /// What has gone wrong since the host last looked.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Trouble {
+pub struct ErrorLog {
     /// The requests that failed.
     pub failures: u64,
     /// The largest of them, as a [`Failure`].
@@ -136,12 +155,16 @@ pub struct State {
     /// The heap's extent.
     pub growth: Growth,
     /// Failures and faults.
-    pub trouble: Trouble,
+    pub errors: ErrorLog,
     /// Live bytes, signed, less the shards' drifts. Zero while stats are off.
     pub live: u64,
     /// The largest value of `live`.
     pub peak: u64,
-    _pad: [u64; 8],
+    /// Nonzero once [`Mailbox::failure`] holds one.
+    pub failure_posted: u64,
+    /// Nonzero once a thread has claimed the [`PanicRecord`].
+    pub panic: u64,
+    _pad: [u64; 6],
     /// Each shard's settings. Updates to one cache line queue up, so its counters are apart.
     pub shards: [Shard; SHARDS],
     /// Each shard's `alloc`, `free`, `mi_alloc` and `mi_free`, at the start of a line.
@@ -160,8 +183,66 @@ pub struct Mailbox {
     pub grant: u64,
     /// From the device: the serial number of the last grant that it took in.
     pub taken: u64,
-    /// From the device: nonzero if [`Trouble`] holds anything.
-    pub trouble: u64,
+    /// From the device: nonzero if [`ErrorLog`] holds anything.
+    pub errors: u64,
+    /// From the device: zero, or a [`Failure`] that is in the log. It outlives a crash.
+    pub failure: u64,
+    /// From the device: nonzero if objects may be waiting for their destructors.
+    pub waiting: u64,
+    /// From the host: nonzero while it is overdue with the open request.
+    pub stalled: u64,
+    /// From the device: a [`Message`] naming segments that the host is to unmap, which zeroes it.
+    pub retired: u64,
+}
+
+/// Where the [`PanicRecord`] is, from the start of the [`Mailbox`].
+pub const PANIC_OFFSET: usize = 512;
+/// How much of the end of its file's path a panic keeps.
+pub const PANIC_FILE_BYTES: usize = 256;
+/// How much of the start of its message a panic keeps.
+pub const PANIC_MESSAGE_BYTES: usize = 1024;
+
+/// The first panic of a kernel written in Rust. It is in host memory, and outlives the crash.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct PanicRecord {
+    /// Nonzero once all but the message is there.
+    pub posted: u64,
+    /// The line in the low 32 bits, and the column in the high.
+    pub position: u64,
+    /// As in an [`ErrorLog`].
+    pub thread: u64,
+    /// Likewise.
+    pub block: u64,
+    /// The bytes of the whole path.
+    pub file_len: u64,
+    /// The bytes of the message so far, which may be more than were kept.
+    pub message_len: u64,
+    /// The path.
+    pub file: [u8; PANIC_FILE_BYTES],
+    /// The message.
+    pub message: [u8; PANIC_MESSAGE_BYTES],
+}
+
+/// A destructor that a module has passed to the runtime.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct DestructorEntry {
+    /// The function, or zero for an unused entry.
+    pub address: u64,
+    /// The [`Attachment::module`] that it is in, or zero once that has gone.
+    pub module: u64,
+    /// The listed objects that need it. It is signed, and lags while kernels run.
+    pub waiting: u64,
+}
+
+/// Which module each destructor is in, and the objects that wait for theirs. It starts as zeros.
+#[repr(C)]
+pub struct Destructors {
+    /// A hash table by address.
+    pub entries: [DestructorEntry; DESTRUCTORS],
+    /// The first object of each list, or zero.
+    pub lists: [u64; WAITING_LISTS],
 }
 
 /// A request or a grant, which travels as one word.
@@ -241,13 +322,25 @@ pub enum Fault {
     DeadObject,
     /// Something wrote past the end of a block.
     Overrun,
+    /// An alignment was no power of two.
+    BadAlignment,
+    /// [`Destructors`] had no room.
+    TooManyDestructors,
 }
 
 impl Fault {
     /// The fault with this number.
     pub fn from_code(code: u64) -> Option<Self> {
         use Fault::*;
-        let all = [DoubleFree, ForeignPointer, InteriorPointer, DeadObject, Overrun];
+        let all = [
+            DoubleFree,
+            ForeignPointer,
+            InteriorPointer,
+            DeadObject,
+            Overrun,
+            BadAlignment,
+            TooManyDestructors,
+        ];
         all.into_iter().find(|fault| *fault as u64 == code)
     }
 }
@@ -272,7 +365,9 @@ pub struct MemInfo {
 }
 
 const _: () = {
-    assert!(size_of::<Binding>() == 32 && size_of::<MemInfo>() == 40);
+    assert!(
+        size_of::<Binding>() == 32 && size_of::<MemInfo>() == 40 && size_of::<Attachment>() == 128
+    );
     assert!(size_of::<Config>() == 128 && size_of::<Growth>() == 128 && size_of::<Shard>() == 128);
     assert!(core::mem::offset_of!(State, shards) == 384);
 };

@@ -6,12 +6,35 @@
 
 use core::mem::transmute;
 
-use crate::heap::{self, Heap, Left, POISON};
+use crate::export::export;
+use crate::heap::{self, POISON, Remaining};
 use crate::layout::{Destructor, Fault, MemInfo};
 use crate::stats::{self, Kind};
 use crate::sys::{Order::Release, Word};
-use crate::warp::Warp;
-use crate::{abi, stages, trouble};
+use crate::tables::Heap;
+use crate::warp::{Site, Warp};
+use crate::{destructors, errors, stages};
+
+// The stages of a count's rise and fall. `memsys.cuh` has the first two inline.
+export! {
+    fn NRT_inline_incref(info: *mut MemInfo) {
+        Object(info).incref(Site::Inline)
+    }
+
+    /// Returns one if the caller must now destroy the object, and else zero.
+    fn NRT_inline_decref(info: *mut MemInfo) -> u32 {
+        Object(info).lower_count(Site::Inline).into()
+    }
+
+    fn NRT_stage_destroy(info: *mut MemInfo) -> Remaining {
+        Object(info).try_finish()
+    }
+
+    /// The only function that calls destructors, by which the host's stack sizing knows them.
+    fn NRT_stage_destroy_last(info: *mut MemInfo, remaining: Remaining) {
+        Object(info).finish(remaining)
+    }
+}
 
 /// The `dtor` of an object whose data is a block of its own. It is no address, so any module can
 /// destroy the object after the one that made it is gone.
@@ -121,8 +144,9 @@ impl Object {
     /// # Safety
     /// The caller must be an owner, as for every method below.
     #[inline(always)]
-    pub(crate) unsafe fn incref(self) {
-        Warp::specialise(
+    pub(crate) unsafe fn incref(self, site: Site) {
+        Warp::briefly(
+            site,
             #[inline(always)]
             |warp| {
                 let owners = warp.if_unanimous(self.0 as u64);
@@ -136,10 +160,25 @@ impl Object {
         )
     }
 
+    /// Gives up the caller's ownership, and destroys the object if that was the last.
+    #[inline(always)]
+    pub(crate) unsafe fn decref(self) {
+        // SAFETY: the caller was an owner, and then has the object alone.
+        unsafe {
+            if self.lower_count(Site::Runtime) {
+                let remaining = NRT_stage_destroy(self.0);
+                if remaining != Remaining::Nothing {
+                    NRT_stage_destroy_last(self.0, remaining)
+                }
+            }
+        }
+    }
+
     /// Gives up the caller's ownership, and says whether the caller must now destroy the object.
     #[inline(always)]
-    pub(crate) unsafe fn decref(self) -> bool {
-        let owners = Warp::specialise(
+    unsafe fn lower_count(self, site: Site) -> bool {
+        let owners = Warp::briefly(
+            site,
             #[inline(always)]
             |warp| {
                 // The leader's release covers its peers' writes.
@@ -155,41 +194,74 @@ impl Object {
     /// The first stage of destroying an object whose count the caller took to zero, which is all
     /// of it for a small one with no destructor.
     #[inline(always)]
-    pub(crate) unsafe fn try_finish(self) -> Left {
+    pub(crate) unsafe fn try_finish(self) -> Remaining {
         // SAFETY: nobody else has the object. The load acquires every owner's release.
         unsafe {
             if self.count().acquire() != 0 || (*self.0).dtor != 0 {
-                return Left::All;
+                return Remaining::All;
             }
-            heap::try_free(self.0 as u64, Kind::Object)
+            heap::try_free(self.0 as u64, Kind::Object, Site::Runtime)
         }
     }
 
     /// The last stage. A count below zero, which is what poison and a destroyed object's count
     /// turn into, is a fault.
     #[inline(always)]
-    pub(crate) unsafe fn finish(self, left: Left) {
+    pub(crate) unsafe fn finish(self, remaining: Remaining) {
         // SAFETY: as above. Once the first page of a run is freed, the object is not read.
         unsafe {
-            if left == Left::Tail {
-                abi::NRT_stage_free_last(self.0 as u64, Kind::Object, left);
+            if remaining == Remaining::Tail {
+                stages::NRT_stage_free_last(self.0 as u64, Kind::Object, remaining);
             } else if self.count().load() != 0 {
-                trouble::fault(Fault::DeadObject, self.0 as u64);
-            } else {
-                self.call_dtor();
+                errors::fault(Fault::DeadObject, self.0 as u64);
+            } else if self.destructor() == 0
+                || !destructors::defer(self.0 as u64, self.destructor())
+            {
+                self.run_destructor();
+                self.destroy();
             }
         }
     }
 
-    /// Runs the destructor and frees the object.
+    /// The address of the code that runs before the object goes, or zero.
+    #[inline(always)]
+    unsafe fn destructor(self) -> u64 {
+        // SAFETY: the caller has the object.
+        let MemInfo { dtor, dtor_info, .. } = unsafe { *self.0 };
+        if matches!(dtor, VARSIZE | SAFE) { dtor_info } else { dtor }
+    }
+
+    /// Each level of nested destructors has this frame on the stack, so the fields are read again
+    /// after the call rather than kept.
+    #[inline(always)]
+    unsafe fn run_destructor(self) {
+        // SAFETY: the last owner calls this, and whoever set `dtor` and `dtor_info` promised
+        // functions of these types.
+        unsafe {
+            let MemInfo { dtor, dtor_info, data, size, .. } = *self.0;
+            match (self.destructor(), dtor) {
+                (0, _) => {}
+                (each, VARSIZE) => transmute::<u64, unsafe extern "C" fn(u64)>(each)(data),
+                (code, _) => {
+                    let info = if dtor == SAFE { 0 } else { dtor_info };
+                    transmute::<u64, Destructor>(code)(data as *mut u8, size, info)
+                }
+            }
+            match (*self.0).dtor {
+                VARSIZE => stages::free((*self.0).data, Kind::Raw),
+                SAFE => scribble((*self.0).data, (*self.0).size, POISON as u8),
+                _ => {}
+            }
+        }
+    }
+
+    /// Runs the destructor and frees the object, whatever its count.
     #[inline(always)]
     pub(crate) unsafe fn call_dtor(self) {
         // SAFETY: the caller is the last owner.
         unsafe {
-            if (*self.0).dtor != 0 {
-                run_destructor(self.0);
-            }
-            self.destroy();
+            self.count().store(0);
+            NRT_stage_destroy_last(self.0, Remaining::All)
         }
     }
 
@@ -238,33 +310,18 @@ fn remainder(value: u64, divisor: u64) -> u64 {
     value.checked_rem(divisor).unwrap_or(0)
 }
 
-#[inline(never)]
-unsafe fn run_destructor(object: *mut MemInfo) {
-    // SAFETY: the last owner calls this, and whoever set `dtor` and `dtor_info` promised
-    // functions of these types.
-    unsafe {
-        let MemInfo { dtor, dtor_info, data, size, .. } = *object;
-        let call =
-            |dtor: u64, info| transmute::<u64, Destructor>(dtor)(data as *mut u8, size, info);
-        match dtor {
-            VARSIZE => {
-                if dtor_info != 0 {
-                    transmute::<u64, unsafe extern "C" fn(*mut u8)>(dtor_info)(data as *mut u8);
-                }
-                stages::free(data, Kind::Raw);
-            }
-            SAFE => {
-                if dtor_info != 0 {
-                    call(dtor_info, 0);
-                }
-                scribble(data, size, POISON as u8);
-            }
-            _ => call(dtor, dtor_info),
-        }
-    }
+/// Destroys the objects of one waiting list whose destructors are in the calling module.
+///
+/// # Safety
+/// No other module may be doing this.
+#[inline(always)]
+pub(crate) unsafe fn destroy_waiting(list: u32) {
+    let object = |address| Object(address as *mut MemInfo);
+    // SAFETY: a listed object has no owner but its list.
+    unsafe { destructors::drain(list, |at| object(at).destructor(), |at| object(at).call_dtor()) }
 }
 
-#[inline(always)]
+#[inline(never)]
 unsafe fn scribble(data: u64, size: u64, byte: u8) {
     for at in 0..size.min(SCRIBBLE) {
         // SAFETY: the caller owns `size` bytes at `data`.
@@ -274,7 +331,7 @@ unsafe fn scribble(data: u64, size: u64, byte: u8) {
 
 /// Copies between the starts of two blocks.
 #[inline(always)]
-unsafe fn copy(from: u64, to: u64, len: u64) {
+pub(crate) unsafe fn copy(from: u64, to: u64, len: u64) {
     // SAFETY: both blocks are aligned to 16 and hold `len` bytes.
     unsafe {
         for at in (0..len & !7).step_by(8) {

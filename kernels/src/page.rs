@@ -32,6 +32,36 @@ pub struct Record {
 #[repr(transparent)]
 pub struct Header(pub(crate) u64);
 
+/// A page or none, in a word that starts as zero: one more than the page.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub(crate) struct PageHint(pub(crate) u32);
+
+impl PageHint {
+    pub(crate) const NONE: Self = Self(0);
+
+    #[inline(always)]
+    pub(crate) fn of(page: u32) -> Self {
+        Self(page + 1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_none(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn page(self) -> Option<u32> {
+        self.0.checked_sub(1)
+    }
+
+    /// The page, with no test. That of [`NONE`](Self::NONE) is out of range, and must not be used.
+    #[inline(always)]
+    pub(crate) fn assume_page(self) -> u32 {
+        self.0.wrapping_sub(1)
+    }
+}
+
 /// What a page is used for: one more than a class, or one of the constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tag(pub(crate) u32);
@@ -87,6 +117,12 @@ impl Header {
     #[inline(always)]
     pub(crate) fn ticket(self) -> u32 {
         (self.0 >> 40) as u32
+    }
+
+    /// Whether the page has no memory. A trim that gave up leaves the tag, but not the count.
+    #[inline(always)]
+    pub(crate) fn is_retired(self) -> bool {
+        self.tag() == Tag::RETIRED && self.count() > 0
     }
 
     /// How many more blocks of `class` the page can hold as it is cut now.

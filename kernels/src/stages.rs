@@ -1,11 +1,74 @@
 //! A request's way through the heap's stages. `memsys.cuh` does the same for CUDA C++.
 
-use crate::abi::{
-    NRT_stage_allocate, NRT_stage_allocate_again, NRT_stage_allocate_last, NRT_stage_allocate_slot,
-    NRT_stage_free, NRT_stage_free_last,
-};
-use crate::heap::{self, Left, Progress};
+use crate::export::export;
+pub use crate::heap::Remaining;
+use crate::heap::{self, Progress};
+use crate::stats;
 pub use crate::stats::Kind;
+use crate::tables::Heap;
+use crate::warp::Site;
+
+export! {
+    fn NRT_stage_allocate(size: u64, kind: Kind) -> Progress {
+        heap::try_allocate(size, kind, Site::Runtime)
+    }
+
+    /// The build moves each `NRT_inline_*` out of `nrt.ptx` and into `memsys.cuh`.
+    fn NRT_inline_allocate(size: u64) -> Progress {
+        heap::try_allocate(size, Kind::Raw, Site::Inline)
+    }
+
+    fn NRT_inline_free(block: u64) -> Remaining {
+        heap::try_free(block, Kind::Raw, Site::Inline)
+    }
+
+    fn NRT_stage_allocate_slot(size: u64, kind: Kind, progress: Progress) -> Progress {
+        heap::allocate_slot(size, kind, progress)
+    }
+
+    fn NRT_stage_allocate_again(size: u64, kind: Kind, progress: Progress) -> Progress {
+        heap::retry_allocate(size, kind, progress)
+    }
+
+    fn NRT_stage_allocate_last(size: u64, kind: Kind, progress: Progress) -> u64 {
+        heap::finish_allocate(size, kind, progress)
+    }
+
+    /// A raw block that starts at a multiple of `align`, or zero. A plain free takes it.
+    fn NRT_stage_allocate_aligned(size: u64, align: u64) -> u64 {
+        heap::aligned::allocate(
+            size,
+            align,
+            |size| allocate(size, Kind::Raw),
+            |block| free(block, Kind::Raw),
+        )
+    }
+
+    /// C's `realloc`, for a raw block.
+    fn NRT_stage_reallocate(block: u64, size: u64) -> u64 {
+        heap::resize::reallocate(
+            block,
+            size,
+            |size| allocate(size, Kind::Raw),
+            |block| free(block, Kind::Raw),
+        )
+    }
+
+    fn NRT_stage_free(block: u64, kind: Kind) -> Remaining {
+        heap::try_free(block, kind, Site::Runtime)
+    }
+
+    fn NRT_stage_free_last(block: u64, kind: Kind, remaining: Remaining) {
+        heap::finish_free(block, kind, remaining)
+    }
+
+    /// Returns one if a thread may not keep an object in its own memory, and else zero. Stats and
+    /// checked mode must see every object, and an unbound module must fail as it would have.
+    fn NRT_stage_is_watched() -> u32 {
+        let heap = Heap::bound();
+        (!heap.is_fast() || stats::enabled(heap)).into()
+    }
+}
 
 /// Returns a block of at least `size` bytes, aligned to 16, or zero.
 #[inline(always)]
@@ -17,7 +80,7 @@ pub fn allocate(size: u64, kind: Kind) -> u64 {
 /// Like [`allocate`], with a copy of the first stage in the caller, which is faster.
 #[inline(always)]
 pub fn allocate_inline(size: u64, kind: Kind) -> u64 {
-    go_on(size, kind, heap::try_allocate(size, kind))
+    go_on(size, kind, heap::try_allocate(size, kind, Site::Inline))
 }
 
 #[inline(always)]
@@ -51,13 +114,13 @@ pub unsafe fn free(block: u64, kind: Kind) {
 #[inline(always)]
 pub unsafe fn free_inline(block: u64, kind: Kind) {
     // SAFETY: the caller answers for the block.
-    unsafe { free_rest(block, kind, heap::try_free(block, kind)) }
+    unsafe { free_rest(block, kind, heap::try_free(block, kind, Site::Inline)) }
 }
 
 #[inline(always)]
-unsafe fn free_rest(block: u64, kind: Kind, left: Left) {
-    if left != Left::Nothing {
-        // SAFETY: `left` is from the first stage.
-        unsafe { NRT_stage_free_last(block, kind, left) }
+unsafe fn free_rest(block: u64, kind: Kind, remaining: Remaining) {
+    if remaining != Remaining::Nothing {
+        // SAFETY: `remaining` is from the first stage.
+        unsafe { NRT_stage_free_last(block, kind, remaining) }
     }
 }

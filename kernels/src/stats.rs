@@ -2,10 +2,10 @@
 //!
 //! Every access is relaxed: the counters publish nothing, and are read after a kernel has ended.
 
-use crate::heap::{Heap, ShardAt, state};
 use crate::layout::{PEAK_GRAIN, SHARDS};
 use crate::sys::{self, Order::Relaxed};
-use crate::warp::Warp;
+use crate::tables::{Heap, ShardAt, state};
+use crate::warp::{Site, Warp};
 
 /// The counters, in the order of [`State::counts`](crate::layout::State::counts).
 pub(crate) const ALLOC: usize = 0;
@@ -42,8 +42,9 @@ pub(crate) fn initialised(heap: Heap) {
 /// Counts a block of at most a page, with one set of updates for as many lanes as it can.
 /// `counter` is [`ALLOC`] or [`FREE`].
 #[inline(always)]
-pub(crate) fn note(heap: Heap, counter: usize, bytes: u32, kind: Kind) {
+pub(crate) fn note(heap: Heap, counter: usize, bytes: u32, kind: Kind, site: Site) {
     let (leads, blocks, objects, bytes) = Warp::specialise(
+        site,
         #[inline(always)]
         |warp| {
             // The objects ride above the bytes, which are in units of 16.

@@ -6,6 +6,15 @@
 
 use crate::sys;
 
+/// Where a stage's code ends up, which decides the masks that it may use.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Site {
+    /// In a function of `nrt.ptx`.
+    Runtime,
+    /// In a user's function, which may be recursive.
+    Inline,
+}
+
 /// The lanes that arrived together.
 #[derive(Clone, Copy)]
 pub(crate) struct Warp {
@@ -23,12 +32,30 @@ impl Warp {
 
     /// Runs `work` for the lanes that are here now. It is compiled three times, since a whole
     /// warp and a lone lane are both common and both much cheaper than any other set.
+    ///
+    /// Where ptxas cannot be trusted with any other mask, each lane of such a set acts alone.
     #[inline(always)]
-    pub(crate) fn specialise<T>(work: impl Fn(Self) -> T) -> T {
+    pub(crate) fn specialise<T>(site: Site, work: impl Fn(Self) -> T) -> T {
+        let distrusted = |lanes| site == Site::Inline && sys::lanes_seem_alike(lanes);
         match sys::active() {
             u32::MAX => work(Self { lanes: u32::MAX, alone: false }),
-            lanes if lanes & lanes.wrapping_sub(1) == 0 => work(Self { lanes, alone: true }),
+            lanes if lanes & lanes.wrapping_sub(1) == 0 || distrusted(lanes) => {
+                work(Self { lanes, alone: true })
+            }
             lanes => work(Self { lanes: sys::opaque(lanes), alone: false }),
+        }
+    }
+
+    /// Like [`specialise`](Self::specialise), for work that users' code has many copies of. There
+    /// each lane of a partial warp acts alone, which takes half the code.
+    #[inline(always)]
+    pub(crate) fn briefly<T>(site: Site, work: impl Fn(Self) -> T) -> T {
+        if site == Site::Runtime {
+            return Self::specialise(site, work);
+        }
+        match sys::active() {
+            u32::MAX => work(Self { lanes: u32::MAX, alone: false }),
+            lanes => work(Self { lanes, alone: true }),
         }
     }
 

@@ -1,14 +1,15 @@
-//! An array on the heap, which other libraries can use with no copy.
+//! An array on the device, which other libraries can use with no copy.
 
+use std::slice::from_raw_parts_mut;
 use std::sync::Arc;
 
 use memsys::cuda::{Context, Stream};
-use pyo3::exceptions::{PyBufferError, PyTypeError};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyCapsule, PyDict, PyTuple};
+use pyo3::types::{PyBytes, PyDict, PyTuple};
 
 use crate::dlpack;
-use crate::error::{exception, waiting};
+use crate::error::{WaitsOnDrop, exception, waiting};
 
 /// A NumPy dtype that DLPack has too.
 #[derive(Clone, Copy)]
@@ -18,6 +19,9 @@ pub(crate) struct Element {
 }
 
 impl Element {
+    pub(crate) const BYTE: Self = Self { kind: 'u', size: 1 };
+    pub(crate) const WORD: Self = Self { kind: 'i', size: 8 };
+
     pub(crate) fn of(dtype: &Bound<'_, PyAny>) -> PyResult<Self> {
         let dtype = dtype.py().import("numpy")?.call_method1("dtype", (dtype,))?;
         let (kind, size) =
@@ -43,7 +47,27 @@ impl Element {
     }
 }
 
-/// An array that a kernel allocated. It has `__cuda_array_interface__` and DLPack.
+/// The strides of C order, for elements of `size`.
+pub(crate) fn compact_strides(shape: &[i64], size: u64) -> Vec<i64> {
+    let stride =
+        |after| shape[after..].iter().fold(size as i64, |all, &len| all.saturating_mul(len));
+    (1..=shape.len()).map(stride).collect()
+}
+
+/// What keeps an array's memory.
+pub(crate) trait Owner: Send + Sync {
+    /// Another library is getting the address, and may use it on any stream.
+    fn share(&self) {}
+
+    /// A stream to read it on, if it is known that no work writes to it.
+    fn quiet_stream(&self) -> Option<Stream> {
+        None
+    }
+}
+
+impl Owner for WaitsOnDrop<memsys::Adopted> {}
+
+/// An array that a kernel allocated, or a part of a `Ragged`. It has `__cuda_array_interface__` and DLPack.
 ///
 /// Its memory lives until it and everything made from it are gone.
 #[pyclass(frozen, module = "memsys")]
@@ -55,9 +79,7 @@ pub(crate) struct Array {
     pub(crate) strides: Vec<i64>,
     pub(crate) element: Element,
     pub(crate) context: Context,
-    /// Holds a reference to the MemInfo.
-    #[expect(dead_code, reason = "it is kept for its drop")]
-    pub(crate) owner: Arc<dyn Send + Sync>,
+    pub(crate) owner: Arc<dyn Owner>,
 }
 
 impl Array {
@@ -66,6 +88,16 @@ impl Array {
         // The memory of a context that was destroyed must not be handed out.
         drop(self.context.enter().map_err(exception)?);
         Ok(if self.size() == 0 { 0 } else { self.data })
+    }
+
+    /// The same, for another library.
+    pub(crate) fn shared_address(&self) -> PyResult<u64> {
+        self.owner.share();
+        self.address()
+    }
+
+    pub(crate) fn is_compact(&self) -> bool {
+        self.strides == compact_strides(&self.shape, self.element.size)
     }
 
     /// The bytes of its elements that lie below the first, and from the first on.
@@ -100,7 +132,7 @@ impl Array {
     }
 
     #[getter]
-    fn size(&self) -> i64 {
+    pub(crate) fn size(&self) -> i64 {
         self.shape.iter().product()
     }
 
@@ -112,19 +144,32 @@ impl Array {
         Ok(format!("<memsys.Array of {}, shape {}>", self.dtype(py)?, self.shape(py)?))
     }
 
-    /// Waits for the context's work, and returns the contents as a NumPy array.
-    fn copy_to_host<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+    /// Waits for the work that may write to it, and returns the contents as a NumPy array.
+    pub(crate) fn copy_to_host<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let (address, (below, above)) = (self.address()?, self.extent());
-        waiting(py, || Ok(self.context.synchronize()?))?;
-        crate::heap::poll(py)?;
-        let bytes = PyBytes::new_with(py, (below + above) as usize, |bytes| {
-            let stream = Stream::default_of(&self.context);
-            // SAFETY: the range runs from one of its elements to another, in the owner's block.
-            let read = |bytes| unsafe { self.context.read(address - below, bytes, &stream) };
-            if bytes.is_empty() { Ok(()) } else { waiting(py, || Ok(read(bytes)?)) }
-        })?;
+        let stream = match self.owner.quiet_stream() {
+            Some(stream) => stream,
+            None => {
+                waiting(py, || Ok(self.context.synchronize()?))?;
+                crate::heap::poll(py)?;
+                Stream::new(&self.context).map_err(exception)?
+            }
+        };
+        // SAFETY: the range runs from one of its elements to another, in the owner's block.
+        let read = |bytes: &mut [u8]| unsafe { self.context.read(address - below, bytes, &stream) };
+        let (numpy, len) = (py.import("numpy")?, (below + above) as usize);
+        if len == 0 || self.is_compact() {
+            let array = numpy.call_method1("empty", (self.shape(py)?, self.dtype(py)?))?;
+            let to: usize = array.getattr("ctypes")?.getattr("data")?.extract()?;
+            if len > 0 {
+                // SAFETY: the new array has that many bytes, and nobody else has it.
+                waiting(py, || Ok(read(unsafe { from_raw_parts_mut(to as *mut u8, len) })?))?;
+            }
+            return Ok(array);
+        }
+        let bytes = PyBytes::new_with(py, len, |bytes| waiting(py, || Ok(read(bytes)?)))?;
         let view = (self.shape(py)?, self.dtype(py)?, bytes, below, self.strides(py)?);
-        py.import("numpy")?.call_method1("ndarray", view)?.call_method0("copy")
+        numpy.call_method1("ndarray", view)?.call_method0("copy")
     }
 
     /// NumPy would otherwise wrap it in an array of one object.
@@ -141,12 +186,12 @@ impl Array {
         interface.set_item("shape", self.shape(py)?)?;
         interface.set_item("strides", self.strides(py)?)?;
         interface.set_item("typestr", self.element.typestr())?;
-        interface.set_item("data", (self.address()?, false))?;
+        interface.set_item("data", (self.shared_address()?, false))?;
         interface.set_item("stream", py.None())?;
         Ok(interface)
     }
 
-    fn __dlpack_device__(&self) -> (i32, i32) {
+    fn __dlpack_device__(&self) -> (u32, i32) {
         dlpack::device(self)
     }
 
@@ -156,14 +201,11 @@ impl Array {
         py: Python<'py>,
         stream: Option<Bound<'py, PyAny>>,
         max_version: Option<(u32, u32)>,
-        dl_device: Option<(i32, i32)>,
+        dl_device: Option<(u32, i32)>,
         copy: Option<bool>,
-    ) -> PyResult<Bound<'py, PyCapsule>> {
-        // No work is pending on it, and every consumer takes the unversioned struct.
-        let _ = (stream, max_version);
-        if copy == Some(true) || dl_device.is_some_and(|device| device != dlpack::device(self)) {
-            return Err(PyBufferError::new_err("a memsys.Array is exported only in place"));
-        }
-        dlpack::export(py, self)
+    ) -> PyResult<Bound<'py, PyAny>> {
+        // No work is pending on it, nor on a copy.
+        let _ = stream;
+        dlpack::export(py, self, max_version, dl_device, copy)
     }
 }

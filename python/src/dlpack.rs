@@ -1,86 +1,127 @@
-//! An [`Array`] as DLPack's `DLManagedTensor`.
+//! An [`Array`] as a DLPack capsule, by the rules of the array API's `__dlpack__`.
 
-use std::ffi::CStr;
-use std::ptr::NonNull;
+use std::ptr::without_provenance_mut;
 
+use dlpark::DlpackFlags;
+use dlpark::ffi::{
+    DLDataType, DLDataTypeCode, DLDevice, DLManagedTensor, DLManagedTensorVersioned,
+};
+use dlpark::metadata::Dynamic;
+use memsys::cuda::{DeviceMemory, Stream};
+use memsys::internal::driver::{AsStream, sys};
 use pyo3::exceptions::PyBufferError;
-use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::PyCapsule;
 
-use crate::array::Array;
+use crate::array::{Array, compact_strides};
+use crate::error::{WaitsOnDrop, waiting};
 
-/// A consumer renames the capsule when it takes the tensor.
-const UNCONSUMED: &CStr = c"dltensor";
+/// DLPack's type of device, and a number.
+type Device = (u32, i32);
 
-/// `DLManagedTensor`, with its nested structs flattened, and then what it points to.
-#[repr(C)]
-struct Managed {
-    data: u64,
-    device: [i32; 2],
-    ndim: i32,
-    code: u8,
-    bits: u8,
-    lanes: u16,
-    shape: *const i64,
-    strides: *const i64,
-    byte_offset: u64,
-    manager_ctx: usize,
-    deleter: unsafe extern "C" fn(*mut Managed),
-    kept: (Array, Vec<i64>),
+pub(crate) fn device(array: &Array) -> Device {
+    DLDevice::cuda(array.context.device().ordinal() as i32).into()
 }
 
-/// `kDLCUDA`, and the GPU's number.
-pub(crate) fn device(array: &Array) -> (i32, i32) {
-    (2, array.context.device().ordinal() as i32)
+/// Where an array's elements are.
+struct Elements {
+    address: u64,
+    /// In elements.
+    strides: Vec<i64>,
+    owner: Box<dyn Send + Sync>,
 }
 
-pub(crate) fn export<'py>(py: Python<'py>, array: &Array) -> PyResult<Bound<'py, PyCapsule>> {
-    let size = array.element.size as i64;
-    if array.strides.iter().any(|stride| stride % size != 0) {
-        return Err(PyBufferError::new_err("DLPack needs strides of whole elements"));
+/// A capsule that keeps its elements alive until it, or its consumer, lets go.
+pub(crate) fn export<'py>(
+    py: Python<'py>,
+    array: &Array,
+    max_version: Option<(u32, u32)>,
+    target: Option<Device>,
+    copy: Option<bool>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (own, size) = (device(array), array.element.size as i64);
+    let to_host = target == Some(DLDevice::CPU.into());
+    if !to_host && target.is_some_and(|target| target != own) {
+        return Err(PyBufferError::new_err("a memsys.Array is exported to its own GPU or the CPU"));
     }
-    let kept: (_, Vec<_>) = (array.clone(), array.strides.iter().map(|s| s / size).collect());
-    let managed = Box::new(Managed {
-        data: array.address()?,
-        device: device(array).into(),
-        ndim: array.shape.len() as i32,
-        code: match array.element.kind {
-            'i' => 0,
-            'u' => 1,
-            'f' => 2,
-            'c' => 5,
-            _ => 6,
-        },
-        bits: (size * 8) as u8,
-        lanes: 1,
-        shape: kept.0.shape.as_ptr(),
-        strides: kept.1.as_ptr(),
-        byte_offset: 0,
-        manager_ctx: 0,
-        deleter: delete,
-        kept,
-    });
-    let managed = NonNull::from(Box::leak(managed));
-    // SAFETY: the box lives until the capsule or its consumer deletes it, or no capsule was made.
-    unsafe {
-        PyCapsule::new_with_pointer_and_destructor(py, managed.cast(), UNCONSUMED, Some(discard))
-            .inspect_err(|_| delete(managed.as_ptr()))
-    }
-}
-
-/// # Safety
-/// It must be called once, on a pointer from [`export`]. Any thread may, with or without the GIL.
-unsafe extern "C" fn delete(managed: *mut Managed) {
-    // SAFETY: `export` leaked this box.
-    drop(unsafe { Box::from_raw(managed) });
-}
-
-unsafe extern "C" fn discard(capsule: *mut ffi::PyObject) {
-    // SAFETY: Python passes a capsule of `export`'s, which owns the tensor under its first name.
-    unsafe {
-        if ffi::PyCapsule_IsValid(capsule, UNCONSUMED.as_ptr()) == 1 {
-            delete(ffi::PyCapsule_GetPointer(capsule, UNCONSUMED.as_ptr()).cast());
+    let is_whole = array.strides.iter().all(|stride| stride % size == 0);
+    // PyTorch aborts the process on a negative stride, so only `copy=False` gives one out.
+    let is_reversed = array.strides.iter().any(|&stride| stride < 0);
+    let copies = copy.unwrap_or(to_host || !is_whole || is_reversed);
+    let Elements { address, strides, owner } = match (copies, to_host) {
+        (true, true) => host_copy(py, array)?,
+        (true, false) => device_copy(py, array)?,
+        (false, true) => return Err(PyBufferError::new_err("an export to the CPU needs a copy")),
+        (false, false) if is_whole => {
+            let strides = array.strides.iter().map(|stride| stride / size).collect();
+            Elements { address: array.shared_address()?, strides, owner: Box::new(array.clone()) }
         }
+        (false, false) => {
+            return Err(PyBufferError::new_err("strides that are not whole elements need a copy"));
+        }
+    };
+    let code = match array.element.kind {
+        'i' => DLDataTypeCode::INT,
+        'u' => DLDataTypeCode::UINT,
+        'f' => DLDataTypeCode::FLOAT,
+        'c' => DLDataTypeCode::COMPLEX,
+        _ => DLDataTypeCode::BOOL,
+    };
+    let flags = if copies { DlpackFlags::IS_COPIED } else { DlpackFlags::empty() };
+    macro_rules! capsule {
+        ($kind:ty) => {{
+            let mut tensor = Dynamic::new(array.shape.as_slice(), strides)
+                .initialize_as::<$kind>(Box::new(owner))
+                .map_err(|error| PyBufferError::new_err(error.to_string()))?;
+            tensor
+                .set_data(without_provenance_mut(address as usize))
+                .set_device(if to_host { DLDevice::CPU } else { DLDevice::cuda(own.1) })
+                .set_dtype(DLDataType::scalar(code, (size * 8) as u8));
+            // SAFETY: the tensor describes the elements and has their owner. A copy has no other.
+            unsafe {
+                tensor.set_flags_unchecked(flags);
+                tensor.finish().into_pyobject(py)
+            }
+        }};
     }
+    match max_version {
+        Some((1.., _)) => capsule!(DLManagedTensorVersioned),
+        _ => capsule!(DLManagedTensor),
+    }
+}
+
+fn host_copy(py: Python<'_>, array: &Array) -> PyResult<Elements> {
+    let copy = array.copy_to_host(py)?;
+    let address = copy.getattr("ctypes")?.getattr("data")?.extract()?;
+    Ok(Elements {
+        address,
+        strides: compact_strides(&array.shape, 1),
+        owner: Box::new(copy.unbind()),
+    })
+}
+
+fn device_copy(py: Python<'_>, array: &Array) -> PyResult<Elements> {
+    let (strides, size, from) =
+        (compact_strides(&array.shape, 1), array.element.size as i64, array.address()?);
+    // NumPy puts any other in order.
+    let ordered = if array.is_compact() { None } else { Some(host_copy(py, array)?) };
+    let (context, len) = (&array.context, (array.size() * size) as usize);
+    let memory = waiting(py, || {
+        let (memory, stream) = (DeviceMemory::new(context, len)?, Stream::new(context)?);
+        context.synchronize()?;
+        // SAFETY: the source, on the host or the device, is `len` bytes that their owner keeps.
+        unsafe {
+            match &ordered {
+                _ if len == 0 => {}
+                Some(host) => memory
+                    .write(std::slice::from_raw_parts(host.address as *const u8, len), &stream)?,
+                None => {
+                    let _current = context.enter()?;
+                    sys::cuMemcpyDtoDAsync_v2(memory.address(), from, len, stream.raw_stream())?
+                }
+            }
+        }
+        stream.synchronize()?;
+        Ok(memory)
+    })?;
+    Ok(Elements { address: memory.address(), strides, owner: Box::new(WaitsOnDrop::new(memory)) })
 }

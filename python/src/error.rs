@@ -8,15 +8,24 @@ create_exception!(memsys, Error, PyRuntimeError, "A call to memsys failed.");
 create_exception!(memsys, LeakError, PyAssertionError, "Blocks outlived a leak check.");
 create_exception!(memsys, OutOfMemoryError, PyMemoryError, "The heap could not meet a request.");
 
+/// It may ask caches what they hold, so after a full device the caller may hold no lock.
 pub(crate) fn exception(error: impl Into<memsys::Error>) -> PyErr {
     use memsys::Error::*;
+    use memsys::pool::Error as PoolError;
     let error = error.into();
-    let message = error.to_string();
+    let message = error.to_string() + &crate::share::describe_caches(&error);
     match error {
         OutOfMemory(_) | NoHeap { .. } => OutOfMemoryError::new_err(message),
         Driver(error) if error.is_out_of_memory() => OutOfMemoryError::new_err(message),
         Leak(_) => LeakError::new_err(message),
         Setting(_) | BadOptions(_) | NotAMemInfo(_) => PyValueError::new_err(message),
+        Pool(PoolError::OutOfMemory { .. } | PoolError::TooLarge { .. }) => {
+            OutOfMemoryError::new_err(message)
+        }
+        Pool(PoolError::BadSizes { .. }) => PyValueError::new_err(message),
+        Pool(PoolError::StatsDisabled) => Error::new_err(
+            "pool stats are disabled; call memsys.pool.configure(stats=True) or set MEMSYS_STATS=1",
+        ),
         _ => Error::new_err(message),
     }
 }

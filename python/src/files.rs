@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use memsys::files::{HEADER, MALLOC_PTX, NRT_PTX};
+use object::Object;
 use pyo3::prelude::*;
 use regex_lite::Regex;
 use sha2::{Digest, Sha256};
@@ -74,11 +75,18 @@ pub(crate) fn fingerprint() -> &'static str {
 /// Which runtime a linked cubin holds, going by its symbols.
 #[pyfunction]
 pub(crate) fn linked_runtime(cubin: &[u8]) -> Option<&'static str> {
-    let has = |symbol: &[u8]| cubin.windows(symbol.len()).any(|bytes| bytes == symbol);
+    let file = object::File::parse(cubin).ok()?;
+    let has = |name| file.symbol_by_name(name).is_some();
     // Where both were linked, the stock runtime's functions win.
-    match (has(b"\0NRT_MemSys_set\0"), has(b"\0NRT_abi_version\0"), has(b"\0TheMSys\0")) {
+    match (has("NRT_MemSys_set"), has("NRT_abi_version"), has("TheMSys")) {
         (false, ..) => None,
         (true, true, false) => Some("memsys"),
         _ => Some("stock"),
     }
+}
+
+/// The option of ptxas with which to make `cubin` again, if its release may have miscompiled it.
+#[pyfunction]
+pub(crate) fn cure_for(cubin: &[u8], major: u32, minor: u32) -> Option<&'static str> {
+    memsys::internal::cure_for(cubin, memsys::cuda::Version::new(major, minor))
 }

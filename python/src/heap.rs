@@ -1,25 +1,23 @@
 //! One heap for each CUDA context.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use memsys::Runtime;
 use memsys::cuda::{Context, Stream};
+use memsys::internal::Levels;
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::error::{Error, waiting};
 use crate::module::{Foreign, Module};
 use crate::report::{Report, Stats};
-use crate::settings;
+use crate::results::store::{LazyStore, Store};
+use crate::{settings, share};
 
 /// Nothing waits for the device or for the GIL while this is locked.
 static HEAPS: Mutex<Vec<Heap>> = Mutex::new(Vec::new());
-
-/// No lock here guards an invariant that a panic could break.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// The heap of one context. Its queries wait for all the context's work.
 #[pyclass(frozen, module = "memsys._native")]
@@ -29,28 +27,31 @@ pub(crate) struct Heap {
     #[pyo3(get)]
     pub(crate) id: u64,
     pub(crate) runtime: Runtime,
+    /// For our own work. A use of the default stream could spoil a graph capture.
+    stream: Stream,
     /// Every bound module. Any of them may hold a live object's destructor or be in a graph.
     modules: Arc<Mutex<Vec<memsys::Module>>>,
+    store: LazyStore,
 }
 
 /// The context that is current on this thread.
-fn current_context() -> memsys_driver::Result<Context> {
+fn current_context() -> memsys::internal::driver::Result<Context> {
     // SAFETY: numba-cuda and CuPy use primary contexts, whose handles stay valid.
     unsafe { Context::current() }
 }
 
 fn find(context: &Context) -> Option<Heap> {
-    lock(&HEAPS).iter().find(|heap| heap.runtime.context().id() == context.id()).cloned()
+    HEAPS.lock().iter().find(|heap| heap.runtime.context().id() == context.id()).cloned()
 }
 
 /// What [`heap`] would give, if that has been made.
 pub(crate) fn existing() -> Option<Heap> {
     // With no heap at all, the driver need not be loaded.
-    if lock(&HEAPS).is_empty() {
+    if HEAPS.lock().is_empty() {
         return None;
     }
     match current_context() {
-        Err(memsys_driver::Error::NoContext) => {
+        Err(memsys::cuda::Error::NoContext) => {
             all().into_iter().find(|heap| heap.runtime.context().device().ordinal() == 0)
         }
         current => find(&current.ok()?),
@@ -59,45 +60,66 @@ pub(crate) fn existing() -> Option<Heap> {
 
 /// The heaps of the contexts that have not been reset.
 pub(crate) fn all() -> Vec<Heap> {
-    let heaps = lock(&HEAPS).clone();
+    let heaps = HEAPS.lock().clone();
     heaps.into_iter().filter(|heap| heap.runtime.context().enter().is_ok()).collect()
+}
+
+/// Whether `test`, which may not wait, holds for any heap.
+pub(crate) fn any(test: impl FnMut(&Heap) -> bool) -> bool {
+    HEAPS.lock().iter().any(test)
 }
 
 /// Drops heaps, outside the lock since that waits for the device.
 fn remove(doomed: impl Fn(&Context) -> bool) {
     let removed: Vec<_> =
-        lock(&HEAPS).extract_if(.., |heap| doomed(heap.runtime.context())).collect();
+        HEAPS.lock().extract_if(.., |heap| doomed(heap.runtime.context())).collect();
     drop(removed);
 }
 
 /// The current context's heap, which is made on first use. With no context, it is GPU 0's.
 #[pyfunction]
 pub(crate) fn heap(py: Python<'_>) -> PyResult<Heap> {
-    static MAKING: Mutex<()> = Mutex::new(());
-    static SERIAL: AtomicU64 = AtomicU64::new(1);
     waiting(py, || {
-        let context = match current_context() {
-            Err(memsys_driver::Error::NoContext) => Context::primary(0),
-            current => current,
-        }?;
-        let _making = lock(&MAKING);
+        // SAFETY: as in `current_context`.
+        let context = unsafe { Context::current_or_primary() }?;
         if let Some(heap) = find(&context) {
             return Ok(heap);
         }
-        remove(|context| context.enter().is_err());
-        let runtime = Runtime::with_options(&context, settings::options())?;
-        // Relaxed: the numbers only have to differ.
-        let id = SERIAL.fetch_add(1, Ordering::Relaxed);
-        let heap = Heap { id, runtime, modules: Arc::default() };
-        lock(&HEAPS).push(heap.clone());
+        let heap = share::with_caches(context.device().ordinal(), || make(&context))?;
+        // A launch that found no heap comes next.
+        heap.runtime.before_launch();
         Ok(heap)
     })
 }
 
-/// The id of the current context's heap, or 0 if either is missing. Every launch asks.
+/// Makes the heap of `context`, unless another thread has.
+fn make(context: &Context) -> memsys::Result<Heap> {
+    static MAKING: Mutex<()> = Mutex::new(());
+    static SERIAL: AtomicU64 = AtomicU64::new(1);
+    let _making = MAKING.lock();
+    if let Some(heap) = find(context) {
+        return Ok(heap);
+    }
+    remove(|context| context.enter().is_err());
+    let runtime = Runtime::with_options(context, settings::options())?;
+    // Relaxed: the numbers only have to differ.
+    let id = SERIAL.fetch_add(1, Ordering::Relaxed);
+    let (modules, store) = Default::default();
+    let heap = Heap { id, runtime, stream: Stream::new(context)?, modules, store };
+    HEAPS.lock().push(heap.clone());
+    Ok(heap)
+}
+
+/// The id of the current context's heap, or 0 if either is missing. Every launch asks, so this is
+/// also where the heap makes room on a nearly full device.
 #[pyfunction]
-pub(crate) fn heap_id() -> u64 {
-    current_context().ok().and_then(|context| find(&context)).map_or(0, |heap| heap.id)
+pub(crate) fn heap_id(py: Python<'_>) -> u64 {
+    let Some(heap) = current_context().ok().and_then(|context| find(&context)) else { return 0 };
+    let id = heap.id;
+    if heap.runtime.may_ask() {
+        py.detach(move || heap.runtime.before_launch());
+    }
+    id
 }
 
 /// Raises what has gone wrong in the current context's kernels so far. It waits for nothing.
@@ -126,7 +148,11 @@ pub(crate) fn check_at_exit(py: Python<'_>) -> Vec<String> {
 
 impl Heap {
     pub(crate) fn stream(&self) -> Stream {
-        Stream::default_of(self.runtime.context())
+        self.stream.clone()
+    }
+
+    pub(crate) fn store(&self) -> memsys::Result<Arc<Store>> {
+        self.store.get(self.stream())
     }
 
     /// Waits for the whole context, since Python's users seldom know which streams are at work.
@@ -137,9 +163,10 @@ impl Heap {
 
     /// Waits for the whole context, and reports a failed allocation or a fault.
     pub(crate) fn checked(&self) -> memsys::Result<Stream> {
-        let stream = self.idle()?;
+        let idle = self.idle();
+        // After a crash, this says if memory ran out first.
         self.runtime.poll()?;
-        Ok(stream)
+        idle
     }
 
     fn unreported(&self) -> Option<String> {
@@ -157,9 +184,15 @@ impl Heap {
         Ok(stream.synchronize()?)
     }
 
-    fn attach(&self, py: Python<'_>, module: Foreign) -> PyResult<Module> {
-        let module = waiting(py, || self.runtime.attach(module))?;
-        let mut modules = lock(&self.modules);
+    fn attach(
+        &self,
+        py: Python<'_>,
+        module: Foreign,
+        image: &[u8],
+        levels: Levels,
+    ) -> PyResult<Module> {
+        let module = waiting(py, || self.runtime.attach_image(module, image, levels))?;
+        let mut modules = self.modules.lock();
         modules.push(module);
         Ok(Module::new(self.id, modules.len() - 1))
     }
@@ -171,7 +204,7 @@ impl Heap {
                 "the kernel and its results must belong to one CUDA context, with no reset between",
             ));
         }
-        Ok(lock(&self.modules)[index].clone())
+        Ok(self.modules.lock()[index].clone())
     }
 }
 
@@ -209,31 +242,56 @@ impl Heap {
     }
 
     fn trim(&self, py: Python<'_>) -> PyResult<u64> {
-        waiting(py, || self.runtime.trim(&self.checked()?))
+        waiting(py, || {
+            let stream = self.checked()?;
+            self.store.trim()?;
+            self.runtime.trim(&stream)
+        })
     }
 
-    /// Links a relocatable cubin with the runtime.
+    /// Links a relocatable cubin or PTX with the runtime, and with a static `library` if there is one.
     fn link<'py>(
         &self,
         py: Python<'py>,
-        cubin: &[u8],
+        code: &[u8],
+        library: Option<&[u8]>,
         replace_malloc: bool,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let image = waiting(py, || {
-            let linker = self.runtime.linker().cubin("kernel", cubin);
+            let linker = match str::from_utf8(code).map(|text| text.trim_end_matches('\0')) {
+                Ok(text) if !text.starts_with("\x7fELF") => {
+                    self.runtime.linker().ptx("kernel", text)
+                }
+                _ => self.runtime.linker().cubin("kernel", code),
+            };
+            let linker = library.into_iter().fold(linker, |it, file| it.library("library", file));
             if replace_malloc { linker.replace_malloc() } else { linker }.image()
         })?;
         Ok(PyBytes::new(py, &image))
     }
 
     /// Binds the CUmodule `handle`, which stays loaded while `owner` lives.
-    fn attach_module(&self, py: Python<'_>, handle: usize, owner: Py<PyAny>) -> PyResult<Module> {
-        self.attach(py, Foreign::module(handle, owner))
+    fn attach_module(
+        &self,
+        py: Python<'_>,
+        handle: usize,
+        owner: Py<PyAny>,
+        image: &[u8],
+    ) -> PyResult<Module> {
+        self.attach(py, Foreign::module(handle, owner), image, Levels::Any)
     }
 
-    /// Binds the CUlibrary `handle`, which stays loaded while `owner` lives.
-    fn attach_library(&self, py: Python<'_>, handle: usize, owner: Py<PyAny>) -> PyResult<Module> {
+    /// Binds the CUlibrary `handle`, which stays loaded while `owner` lives. With `typed`, all its
+    /// destructors are numba's own, which nest no deeper than its types do.
+    fn attach_library(
+        &self,
+        py: Python<'_>,
+        handle: usize,
+        owner: Py<PyAny>,
+        image: &[u8],
+        typed: bool,
+    ) -> PyResult<Module> {
         let module = waiting(py, || Foreign::library(self.runtime.context(), handle, owner))?;
-        self.attach(py, module)
+        self.attach(py, module, image, if typed { Levels::EachOnce } else { Levels::Any })
     }
 }

@@ -1,11 +1,11 @@
-//! Modules that numba-cuda or CuPy loaded.
+//! Modules that another library loaded.
 
 use std::ptr::null_mut;
 use std::sync::Arc;
 
 use memsys::cuda::{AsModule, Context};
-use memsys_driver::cu;
-use memsys_driver::sys::{CUlibrary, CUmodule};
+use memsys::internal::driver::sys;
+use memsys::internal::driver::sys::{CUlibrary, CUmodule};
 use pyo3::prelude::*;
 
 use crate::array::{Array, Element};
@@ -33,15 +33,16 @@ impl Foreign {
         let mut module = null_mut();
         // SAFETY: the owner keeps the library loaded, and the pointer is to a local.
         context.beside_capture(|| unsafe {
-            cu!(cuLibraryGetModule(&mut module, handle as CUlibrary))
+            sys::cuLibraryGetModule(&mut module, handle as CUlibrary)
         })?;
         Ok(Self::module(module as usize, owner))
     }
 }
 
 // SAFETY: the package's own glue makes these, each with the object that would unload the module.
+// For a bare handle, `memsys.attach` has its caller promise never to unload it.
 unsafe impl AsModule for Foreign {
-    fn raw_module(&self) -> memsys_driver::Result<CUmodule> {
+    fn raw_module(&self) -> memsys::internal::driver::Result<CUmodule> {
         Ok(self.handle as CUmodule)
     }
 }
@@ -49,7 +50,7 @@ unsafe impl AsModule for Foreign {
 /// A module that is bound to a heap.
 ///
 /// The heap owns the binding, so that a kernel's object does not keep a reset context's heap.
-#[pyclass(frozen, module = "memsys._native")]
+#[pyclass(frozen, module = "memsys")]
 pub(crate) struct Module {
     heap: u64,
     index: usize,
@@ -67,11 +68,13 @@ impl Module {
 
 #[pymethods]
 impl Module {
-    /// Takes over one reference to the MemInfo at `meminfo`, as an array of `dtype`.
+    /// The data of the `NRT_MemInfo` at the address `meminfo`, as a 1-D array with no copy.
+    ///
+    /// The array takes over one reference, which a kernel of this module must have left for it.
     fn adopt(&self, py: Python<'_>, meminfo: u64, dtype: &Bound<'_, PyAny>) -> PyResult<Array> {
         let (element, heap) = (Element::of(dtype)?, crate::heap::heap(py)?);
         let module = self.bound(&heap)?;
-        // SAFETY: `adopt`'s docstring asks the same of its caller, who wrote the kernel in C++.
+        // SAFETY: the docstring asks the same of its caller, who wrote the kernel in C++.
         let held = waiting(py, || unsafe { module.adopt(meminfo, &heap.checked()?) })?;
         let (data, len) = (held.address(), held.size() / element.size);
         let (shape, strides) = (vec![len as i64], vec![element.size as i64]);

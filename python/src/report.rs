@@ -2,9 +2,9 @@
 
 use pyo3::prelude::*;
 
-use crate::error::exception;
+use crate::error::{Error, exception};
 
-/// Wraps a record, with a read-only attribute for each field and a `repr` that lists them.
+/// Wraps a record, with a read-only attribute for each field, a `repr` that lists them, and pickling.
 macro_rules! record {
     ($(#[$doc:meta])* $name:ident($inner:ty) { $($field:ident: $type:ty),* } $($more:tt)*) => {
         $(#[$doc])*
@@ -26,11 +26,39 @@ macro_rules! record {
                 Ok(format!("{}({})", stringify!($name), fields.join(", ")))
             }
 
+            fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<$crate::report::Reduced<'py>> {
+                let unpickle = py.import("memsys._native")?.getattr("unpickle_record")?;
+                let json = serde_json::to_string(&self.0).map_err($crate::report::malformed)?;
+                Ok((unpickle, (stringify!($name), json)))
+            }
+
+            #[staticmethod]
+            fn _from_json(json: &str) -> PyResult<Self> {
+                serde_json::from_str(json).map(Self).map_err($crate::report::malformed)
+            }
+
             $($more)*
         }
     };
 }
 pub(crate) use record;
+
+/// A function, and the arguments with which it makes a record again.
+pub(crate) type Reduced<'py> = (Bound<'py, PyAny>, (&'static str, String));
+
+/// Pickles name this.
+#[pyfunction]
+pub(crate) fn unpickle_record<'py>(
+    py: Python<'py>,
+    class: &str,
+    json: &str,
+) -> PyResult<Bound<'py, PyAny>> {
+    py.import("memsys._native")?.getattr(class)?.call_method1("_from_json", (json,))
+}
+
+pub(crate) fn malformed(error: serde_json::Error) -> PyErr {
+    Error::new_err(format!("the pickle is not from this release of memsys: {error}"))
+}
 
 record! {
     /// The counters. Bytes are those of whole blocks.

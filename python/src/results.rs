@@ -1,147 +1,145 @@
-//! A table in which numba kernels leave arrays for the host and for later kernels.
+//! `memsys.Results`, in which numba kernels leave rows for the host and for later kernels.
 //!
-//! It is rows of 64-bit words, zero at first. Row 0 is the header: whether an index was out of
-//! range, and that index. Each later row is a slot: a lock, then numba's array struct (MemInfo,
-//! parent, items, item size, data, shape, strides), which owns one reference.
-//! `python/memsys/_numba_results.py` is the device's side.
+//! | Module | Job |
+//! |---|---|
+//! | `flatten` | All rows in one piece |
+//! | `text` | Rows of strings |
+//! | `table` | The slots, and the pages of them that the host reads |
+//! | `store` | Device memory, and which kernels to wait for |
 
+mod flatten;
+pub(crate) mod store;
+mod table;
+mod text;
+
+use std::collections::BTreeMap;
+use std::ptr::without_provenance_mut;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 
-use memsys::Module;
-use memsys::cuda::{DeviceMemory, Grid, Stream, args};
-use pyo3::exceptions::{PyIndexError, PyValueError};
+use memsys::cuda::Stream;
+use parking_lot::Mutex;
+use pyo3::exceptions::{PyIndexError, PyOverflowError, PyUnicodeError, PyValueError};
 use pyo3::prelude::*;
 
+use self::flatten::Packed;
+use self::table::{Complaint, PAGE, Page, Table};
 use crate::array::{Array, Element};
-use crate::error::{WaitsOnDrop, waiting};
-use crate::heap::{self, Heap, lock};
-
-const MEMINFO: usize = 1;
-const DATA: usize = 5;
-const SHAPE: usize = 6;
+use crate::error::{Error, WaitsOnDrop, waiting};
+use crate::heap;
 
 const MOST_SLOTS: i64 = i32::MAX as i64;
 const MOST_DIMENSIONS: i64 = 32;
 
-/// Slots that a numba kernel fills with arrays of its own: `results[i] = array`.
+/// What the rows are made of.
+#[derive(Clone, Copy)]
+enum Content {
+    Numbers(Element),
+    /// A row of one dimension is a string, and one of two is a list of strings.
+    Text,
+}
+
+impl Content {
+    fn of(dtype: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let numpy = dtype.py().import("numpy")?;
+        let dtype = numpy.call_method1("dtype", (dtype,))?;
+        match dtype.eq(numpy.call_method1("dtype", ("U",))?)? {
+            true => Ok(Self::Text),
+            false => Element::of(&dtype).map(Self::Numbers),
+        }
+    }
+}
+
+type SharedPage = Arc<WaitsOnDrop<Page>>;
+
+/// Slots that a numba kernel fills with arrays, lists or strings: `results[i] = row`.
 ///
-/// On the host, `results[i]` waits for the kernels and gives that array with no copy. A slot that
-/// was never filled holds an empty array. As with any device array, one thread must not read it
-/// while another launches a kernel that writes to it.
+/// On the host, `flatten()` gives all the rows in one piece. `results[i]` waits for the kernels and
+/// gives one, an array with no copy. A slot that was never filled holds an empty row. As with any
+/// device array, one thread must not read it while another launches a kernel that writes to it.
+///
+/// With a `dtype` of `str`, a row is a string, or with `ndim=2` a list of strings.
 #[pyclass(frozen, sequence, module = "memsys")]
 pub(crate) struct Results {
-    len: usize,
-    #[pyo3(get)]
-    ndim: usize,
-    element: Element,
+    content: Content,
     table: WaitsOnDrop<Table>,
-    /// What the host last saw. Only a thread without the GIL takes the lock.
-    seen: Mutex<Option<Shared>>,
-    /// Whether a kernel has had it since. The old snapshot stays, since its drop would wait.
-    lent: AtomicBool,
-}
-
-struct Table {
-    heap: Heap,
-    slots: References,
-}
-
-type Shared = Arc<WaitsOnDrop<Snapshot>>;
-
-/// The table at one moment, with references of its own, so later kernels can overwrite slots.
-struct Snapshot {
-    words: Vec<i64>,
-    _references: References,
-}
-
-/// A column of MemInfo pointers on the device, each of which owns a reference.
-struct References {
-    memory: DeviceMemory,
-    first: u64,
-    stride: u64,
-    count: u64,
-    /// The module of the last kernel that could store any. With none, all are null.
-    module: Mutex<Option<Module>>,
-    stream: Stream,
-}
-
-impl References {
-    /// Runs a kernel of `each.ptx` after all the context's work, and waits for it.
+    /// What the host has read, by number. Only a thread without the GIL takes the lock.
+    pages: Mutex<BTreeMap<usize, SharedPage>>,
+    /// Whether a kernel has had it since. The old pages stay, since their drop would wait.
     ///
-    /// # Safety
-    /// The references must be owned before an incref, and are given up by a decref.
-    unsafe fn each(&self, kernel: &str) -> memsys::Result<()> {
-        let Some(module) = lock(&self.module).clone() else { return Ok(()) };
-        self.stream.context().synchronize()?;
-        let (first, grid) = (self.memory.address() + self.first, Grid::covering(self.count as u32));
-        // SAFETY: the column lies in the memory, and holds null or live pointers.
-        unsafe {
-            module.function(kernel)?.launch(
-                grid,
-                &self.stream,
-                args![first, self.stride, self.count],
-            )
-        }?;
-        Ok(self.stream.synchronize()?)
-    }
-}
-
-impl Drop for References {
-    fn drop(&mut self) {
-        // SAFETY: this is their last use. If it fails, the context is lost and the heap with it.
-        drop(unsafe { self.each("memsys_decref") });
-    }
+    /// It is relaxed: the wait for the context orders the kernel's work.
+    is_stale: AtomicBool,
 }
 
 impl Results {
-    fn width(&self) -> usize {
-        SHAPE + 2 * self.ndim
+    /// The page that has slot `at`. If a graph may have written there, `recheck` looks.
+    fn page(&self, at: usize, recheck: bool) -> memsys::Result<Result<SharedPage, Complaint>> {
+        let (table, mut pages) = (&*self.table, self.pages.lock());
+        let is_stale = self.is_stale.load(Ordering::Relaxed);
+        if is_stale {
+            pages.clear();
+        }
+        let mut known = pages.get(&(at / PAGE));
+        if is_stale || table.is_untracked() && (recheck || known.is_none()) {
+            table.heap.checked()?;
+            if let Some(complaint) = table.take_complaint()? {
+                return Ok(Err(complaint));
+            }
+            self.is_stale.store(false, Ordering::Relaxed);
+            if let Some(page) = known
+                && !table.agrees_with(page, at)?
+            {
+                known = None;
+            }
+        }
+        if let Some(page) = known {
+            return Ok(Ok(page.clone()));
+        }
+        // SAFETY: every kernel that had the table has been waited for.
+        let page = Arc::new(WaitsOnDrop::new(unsafe { table.page(at) }?));
+        pages.insert(at / PAGE, page.clone());
+        Ok(Ok(page))
     }
 
-    fn take_snapshot(&self) -> memsys::Result<Snapshot> {
-        let Table { heap, slots } = &*self.table;
-        let stream = heap.checked()?;
-        let words: Vec<i64> = slots.memory.to_vec(&stream)?;
-        if words[0] != 0 {
-            slots.memory.write(&[0i64], &stream)?;
+    fn row<'py>(&self, py: Python<'py>, index: i64, recheck: bool) -> PyResult<Bound<'py, PyAny>> {
+        let Table { len, ndim, .. } = *self.table;
+        let at = if index < 0 { index + len as i64 } else { index } as usize;
+        if at >= len {
+            return Err(PyIndexError::new_err(format!("index {index} of {len} slots")));
         }
-        let column: Vec<_> = words.chunks(self.width()).skip(1).map(|slot| slot[MEMINFO]).collect();
-        let memory = DeviceMemory::new(stream.context(), size_of_val(&*column))?;
-        if !column.is_empty() {
-            memory.write(&column, &stream)?;
-        }
-        let module = Mutex::new(lock(&slots.module).clone());
-        let copy = References { memory, first: 0, stride: 8, count: slots.count, module, stream };
-        // SAFETY: the table owns each, and no kernel is running that could replace one.
-        match unsafe { copy.each("memsys_incref") } {
-            Ok(()) => Ok(Snapshot { words, _references: copy }),
-            Err(error) => {
-                lock(&copy.module).take();
-                Err(error)
-            }
-        }
+        let page = waiting(py, || self.page(at, recheck))?.map_err(|it| self.raise(py, it))?;
+        let (slot, store) = (page.array(at), self.table.store());
+        let Content::Numbers(element) = self.content else {
+            // SAFETY: the page keeps the row.
+            return unsafe { text::read(py, store, slot) };
+        };
+        let strides = slot.strides.map_or_else(|| vec![element.size as i64; ndim], Vec::from);
+        let (data, shape, context) = (slot.data, slot.shape.to_vec(), store.context().clone());
+        let array = Array { data, shape, strides, element, context, owner: page };
+        Ok(Bound::new(py, array)?.into_any())
     }
 
-    fn snapshot(&self, py: Python<'_>) -> PyResult<Shared> {
-        let (snapshot, is_new) = waiting(py, || {
-            let mut seen = lock(&self.seen);
-            // Relaxed: the wait for the context orders the kernel's work.
-            if self.lent.swap(false, Ordering::Relaxed) {
-                *seen = None;
-            }
-            if let Some(snapshot) = &*seen {
-                return Ok((snapshot.clone(), false));
-            }
-            let snapshot = Arc::new(WaitsOnDrop::new(self.take_snapshot()?));
-            Ok((seen.insert(snapshot).clone(), true))
-        })?;
-        match snapshot.words[..2] {
-            [1, index] if is_new => Err(PyIndexError::new_err(format!(
+    fn raise(&self, py: Python<'_>, complaint: Complaint) -> PyErr {
+        match complaint {
+            Complaint::Stuck => Error::new_err(
+                "a kernel gave up waiting for a slot of these results, whose holder never let go; \
+                 rows may be missing, so make new results",
+            ),
+            Complaint::Index(index) => PyIndexError::new_err(format!(
                 "a kernel used index {index} of results that have {} slots",
-                self.len
-            ))),
-            _ => Ok(snapshot),
+                self.table.len
+            )),
+            Complaint::Overflow(slot) => match self.dtype(py) {
+                Ok(dtype) => PyOverflowError::new_err(format!(
+                    "a kernel's list for row {slot} has a number that {dtype} cannot hold, so the \
+                     row was not stored; give the results a wider dtype"
+                )),
+                Err(error) => error,
+            },
+            Complaint::Surrogate(slot) => PyUnicodeError::new_err(format!(
+                "a kernel's text for row {slot} has a surrogate, which UTF-8 cannot encode, so the \
+                 row was not stored"
+            )),
         }
     }
 }
@@ -159,68 +157,92 @@ impl Results {
         };
         let len = within("slots", slots, 0, MOST_SLOTS)?;
         let ndim = within("ndim", ndim, 1, MOST_DIMENSIONS)?;
-        let (element, heap) = (Element::of(dtype)?, heap::heap(py)?);
-        let slots = waiting(py, || {
-            let (stream, stride) = (heap.stream(), 8 * (SHAPE + 2 * ndim));
-            let memory = DeviceMemory::zeroed(stream.context(), (len + 1) * stride, &stream)?;
-            // A kernel may be on a stream that does not wait for this one.
-            stream.synchronize()?;
-            let (first, stride) = ((stride + 8 * MEMINFO) as u64, stride as u64);
-            let module = Mutex::default();
-            Ok(References { memory, first, stride, count: len as u64, module, stream })
-        })?;
-        let table = WaitsOnDrop::new(Table { heap, slots });
-        Ok(Self { len, ndim, element, table, seen: Mutex::default(), lent: false.into() })
+        let content = Content::of(dtype)?;
+        if matches!(content, Content::Text) && ndim > 2 {
+            return Err(PyValueError::new_err(format!(
+                "ndim is {ndim}, and for str must be 1 (a row is a string) or 2 (a list of strings)"
+            )));
+        }
+        let heap = heap::heap(py)?;
+        let table = WaitsOnDrop::new(waiting(py, || Table::new(heap, len, ndim))?);
+        Ok(Self { content, table, pages: Mutex::default(), is_stale: true.into() })
     }
 
     #[getter]
     fn dtype<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        self.element.dtype(py)
+        match self.content {
+            Content::Numbers(element) => element.dtype(py),
+            Content::Text => py.import("numpy")?.call_method1("dtype", ("U",)),
+        }
+    }
+
+    #[getter]
+    fn ndim(&self) -> usize {
+        self.table.ndim
+    }
+
+    /// A copy of all the rows, as a `memsys.Ragged`. It waits for the kernels that wrote them.
+    fn flatten<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let packed = waiting(py, || {
+            self.table.wait_for_writers()?;
+            Ok(match self.table.take_complaint()? {
+                Some(complaint) => Err(complaint),
+                // SAFETY: every kernel that had the table has been waited for.
+                None => Ok(unsafe { flatten::flatten(&self.table, self.content) }?),
+            })
+        })?;
+        let Packed { offsets, values, shapes } = packed.map_err(|it| self.raise(py, it))?;
+        let is_text = matches!(self.content, Content::Text);
+        py.import("memsys._ragged")?.call_method1("assemble", (offsets, values, shapes, is_text))
     }
 
     fn __len__(&self) -> usize {
-        self.len
+        self.table.len
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        Ok(format!("memsys.Results({}, '{}', ndim={})", self.len, self.dtype(py)?, self.ndim))
+        let Table { len, ndim, .. } = *self.table;
+        let dtype = match self.content {
+            Content::Numbers(element) => format!("'{}'", element.dtype(py)?),
+            Content::Text => "str".into(),
+        };
+        Ok(format!("memsys.Results({len}, {dtype}, ndim={ndim})"))
     }
 
-    fn __getitem__(&self, py: Python<'_>, index: i64) -> PyResult<Array> {
-        let at = if index < 0 { index + self.len as i64 } else { index } as usize;
-        if at >= self.len {
-            let len = self.len;
-            return Err(PyIndexError::new_err(format!("index {index} of {len} slots")));
-        }
-        let snapshot = self.snapshot(py)?;
-        let slot = &snapshot.words[(at + 1) * self.width()..][..self.width()];
-        let (shape, strides) = slot[SHAPE..].split_at(self.ndim);
-        let strides = match slot[MEMINFO] {
-            0 => vec![self.element.size as i64; self.ndim],
-            _ => strides.to_vec(),
-        };
-        let (data, shape) = (slot[DATA] as u64, shape.to_vec());
-        let context = self.table.heap.runtime.context().clone();
-        Ok(Array { data, shape, strides, element: self.element, context, owner: snapshot })
+    fn __getitem__<'py>(&self, py: Python<'py>, index: i64) -> PyResult<Bound<'py, PyAny>> {
+        self.row(py, index, true)
     }
 
     /// An error from a kernel must not pass for the end of the sequence.
     fn __iter__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        let (builtins, len) = (this.py().import("builtins")?, this.get().len);
-        let indexes = builtins.call_method1("range", (len,))?;
-        builtins.call_method1("map", (this.getattr("__getitem__")?, indexes))
+        let (builtins, Self { table, is_stale, .. }) = (this.py().import("builtins")?, this.get());
+        // One look at what a graph wrote then serves a whole page.
+        is_stale.fetch_or(table.is_untracked(), Ordering::Relaxed);
+        let indexes = builtins.call_method1("range", (table.len,))?;
+        builtins.call_method1("map", (this.getattr("_next_row")?, indexes))
+    }
+
+    fn _next_row<'py>(&self, py: Python<'py>, index: i64) -> PyResult<Bound<'py, PyAny>> {
+        self.row(py, index, false)
     }
 
     #[getter]
     fn _numba_type_<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        py.import("memsys._numba_results")?.call_method1("type_of", (self.dtype(py)?, self.ndim))
+        py.import("memsys._numba_results")?.call_method1("type_of", (self.dtype(py)?, self.ndim()))
     }
 
     /// The arguments that stand for it in a launch of a kernel of `module`.
     fn _lend(&self, module: &crate::module::Module) -> PyResult<(u64, usize)> {
-        let Table { heap, slots } = &*self.table;
-        *lock(&slots.module) = Some(module.bound(heap)?);
-        self.lent.store(true, Ordering::Relaxed);
-        Ok((slots.memory.address(), self.len))
+        let module = module.bound(&self.table.heap)?;
+        self.is_stale.store(true, Ordering::Relaxed);
+        Ok((self.table.lend(module), self.table.len))
+    }
+
+    /// Says that the launch for a `_lend` has just been queued on the CUstream `stream`.
+    fn _launched(&self, py: Python<'_>, stream: usize) {
+        let context = self.table.store().context();
+        // SAFETY: the launcher still has the stream, which is of the kernel's context and so of ours.
+        let stream = unsafe { Stream::from_raw(context, without_provenance_mut(stream)) };
+        py.detach(|| self.table.mark_launch(&stream));
     }
 }

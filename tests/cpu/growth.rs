@@ -1,5 +1,6 @@
 //! Growth, limits, trimming and the footprint.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use memsys::internal::CpuRuntime;
@@ -32,6 +33,7 @@ fn it_grows_on_demand_and_is_trimmed_back() {
         let blocks = hold(&runtime, blocks, size);
         assert!((256 * MIB..=384 * MIB).contains(&mapped(&runtime)));
         runtime.trim().unwrap();
+        runtime.validate().unwrap();
         free_all(&runtime, &blocks);
         runtime.trim().unwrap();
         assert_eq!(mapped(&runtime), start);
@@ -52,6 +54,26 @@ fn trimming_beside_a_launch_loses_nothing() {
 }
 
 #[test]
+fn trimming_fails_no_request_within_the_limit() {
+    let (runtime, done) = (runtime(Options::new().limit(100 * MIB)), AtomicBool::new(false));
+    let (served, trimmed) = std::thread::scope(|scope| {
+        let trims = scope.spawn(|| {
+            let trims = std::iter::repeat_with(|| runtime.trim().unwrap());
+            trims.take_while(|_| !done.load(Relaxed)).sum::<u64>()
+        });
+        let served = [0; 40].map(|_| {
+            let blocks = hold(&runtime, 2600, 32768);
+            free_all(&runtime, &blocks);
+            blocks.len()
+        });
+        done.store(true, Relaxed);
+        (served, trims.join().unwrap())
+    });
+    assert!(served == [2600; 40] && trimmed > 0, "{served:?}, {trimmed}");
+    assert_empty(&runtime);
+}
+
+#[test]
 fn the_limit_holds() {
     let runtime = runtime(Options::new().limit(100 * MIB));
     let start = mapped(&runtime);
@@ -67,17 +89,17 @@ fn the_limit_holds() {
 
 #[test]
 fn a_stalled_host_fails_the_request_and_says_so() {
-    let runtime = runtime(Options::new().growth_timeout(Duration::from_millis(50)));
+    let runtime = runtime(Options::new().growth_timeout(Duration::from_secs(2)));
     let stall = runtime.stall_growth();
     assert!(hold(&runtime, 8, 64 * MIB).is_empty());
     assert_eq!(cause(&runtime), Cause::HostStalled);
-    drop(stall);
-    // A loaded machine may miss this short timeout again.
-    let served = (0..200).any(|_| {
-        std::thread::sleep(Duration::from_millis(20));
-        !hold(&runtime, 1, 64 * MIB).is_empty()
+    // The request is still open, and the next launch waits for it afresh.
+    std::thread::scope(|scope| {
+        let next = scope.spawn(|| hold(&runtime, 1, 40 * MIB));
+        std::thread::sleep(Duration::from_millis(50));
+        drop(stall);
+        assert_eq!(next.join().unwrap().len(), 1);
     });
-    assert!(served);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 mod blocks;
 mod checked;
+mod destructors;
 mod growth;
+mod invariants;
 mod model;
 mod objects;
 mod stress;

@@ -64,6 +64,7 @@ proptest! {
                     (live, allocated, peak) = (Vec::new(), 0, 0);
                 }
             }
+            runtime.validate().unwrap();
             let mut spans: Vec<_> = live.iter().map(|block| (block.address, block.size)).collect();
             spans.sort_unstable();
             prop_assert!(spans.windows(2).all(|pair| pair[0].0 + pair[0].1.max(1) <= pair[1].0));

@@ -18,6 +18,7 @@ fn trade(options: Options, slots: u32, octaves: u32) -> usize {
         old.into_iter().for_each(Block::free);
         block.is_none()
     });
+    runtime.validate().unwrap();
     let failed = failed.into_iter().filter(|&failed| failed).count();
     match runtime.check() {
         Err(Error::OutOfMemory(error)) => assert_eq!(error.failures, failed as u64),
@@ -55,6 +56,7 @@ fn a_full_heap_recovers_for_any_size() {
     for size in [64, 1000, 65536, MIB, 64] {
         let fill = |thread| std::iter::from_fn(|| Block::new(size, thread)).collect::<Vec<_>>();
         let blocks = map(&runtime, 8, fill).concat();
+        runtime.validate().unwrap();
         assert!(blocks.len() as u64 * size >= 13 * MIB, "{} of {size}", blocks.len());
         let Err(Error::OutOfMemory(error)) = runtime.check() else { panic!("no error") };
         assert_eq!((error.size, error.cause), (size, Cause::Full));

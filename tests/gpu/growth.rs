@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use memsys::cuda::{DeviceMemory, Stream};
+use memsys::internal::driver::sys;
 use memsys::{Cause, Options};
 
 use crate::rig::{Job, MIB, MILLION, Rig, context, image, launch};
@@ -47,7 +48,7 @@ pub fn four_streams_grow_it_at_once_beside_trims() -> Result<()> {
 
 pub fn it_grows_whatever_the_host_thread_is_doing() -> Result<()> {
     let context = context()?;
-    for wait in ["context", "stream", "copy", "free", "load", "unload"] {
+    for wait in ["context", "stream", "copy", "free", "load", "stack", "unload"] {
         let rig = Rig::new(Options::new())?;
         let (spare, job) = (DeviceMemory::new(&context, 64 << 20)?, rig.job(1 << 19, 2048));
         let loaded = memsys::cuda::RawModule::load(&context, image(&rig.runtime)?)?;
@@ -58,6 +59,14 @@ pub fn it_grows_whatever_the_host_thread_is_doing() -> Result<()> {
             "copy" => drop(spare.to_vec::<u64>(&rig.stream)?),
             "free" => drop(spare),
             "load" => drop(rig.runtime.load(image(&rig.runtime)?)?.function("churn")?),
+            // Binding a module can raise the limit, which the driver does between kernels.
+            "stack" => {
+                let _current = context.enter()?;
+                // SAFETY: the context is current.
+                unsafe { sys::cuCtxSetLimit(sys::CU_LIMIT_STACK_SIZE, 12 << 10) }?;
+                // SAFETY: as above, and no later kernel of the tests needs more.
+                unsafe { sys::cuCtxSetLimit(sys::CU_LIMIT_STACK_SIZE, 8 << 10) }?;
+            }
             _ => drop(loaded),
         }
         rig.run("release", job).map_err(|error| error.context(wait))?;
@@ -75,8 +84,6 @@ pub fn a_stalled_host_fails_the_request_and_says_so() -> Result<()> {
     assert_eq!(rig.tally()?.failed, error.failures);
     drop(stall);
     rig.run("release", job)?;
-    // Let the helper answer the request that timed out.
-    std::thread::sleep(Duration::from_millis(100));
     rig.run("hold", job)?;
     rig.run("release", job)?;
     rig.assert_clean()

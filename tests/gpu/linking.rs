@@ -4,10 +4,11 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 
 use anyhow::Result;
-use memsys::cuda::{Grid, RawModule, Stream, args};
+use memsys::cuda::{Context, DeviceMemory, Grid, RawModule, Stream, args};
 use memsys::files::{CONTROL_PTX, HEADER};
+use memsys::internal::driver::{AsStream, Event, sys};
+use memsys::pool::{self, Pool};
 use memsys::{Error, Options, Runtime};
-use memsys_driver::{AsStream, Event, cu, sys};
 
 use crate::rig::{Job, MIB, Rig, context, image, launch};
 
@@ -69,6 +70,39 @@ pub fn bad_inputs_are_named() -> Result<()> {
     Ok(())
 }
 
+pub fn a_truncated_image_is_refused() -> Result<()> {
+    let runtime = Runtime::new(&context()?)?;
+    let whole = image(&runtime)?;
+    let error = runtime.load(&whole[..whole.len() / 2]).unwrap_err();
+    assert!(error.to_string().contains("truncated"), "{error}");
+    Ok(runtime.load(whole).map(drop)?)
+}
+
+pub fn what_is_of_another_context_is_refused() -> Result<()> {
+    fn refused<T>(what: &str, result: Result<T, impl Into<anyhow::Error>>) {
+        let text = result.err().map(|error| error.into().to_string());
+        assert_eq!(text, Some(format!("the {what} belongs to another CUDA context")));
+    }
+    let (rig, ours, other) = (Rig::new(Options::new())?, context()?, Context::create(0)?);
+    let owned = Stream::new(&other)?;
+    // SAFETY: this breaks the promise about its context, as a caller in C might, and is refused.
+    let mislabelled = unsafe { Stream::from_raw(&ours, owned.raw_stream()) };
+    for stream in [&owned, &Stream::default_of(&other), &mislabelled] {
+        refused("stream", rig.runtime.check(stream));
+        refused("stream", rig.runtime.enable_stats(stream));
+        refused("stream", launch(&rig.module, stream, "hold", rig.job(1, 8)));
+    }
+    refused("module", rig.runtime.attach(RawModule::load(&other, image(&rig.runtime)?)?));
+    let pool = Pool::cuda(&other, pool::Options::new())?;
+    for options in [
+        Options::new().buffer(DeviceMemory::new(&other, 8 << 20)?),
+        Options::new().buffer(pool.alloc::<u8>(8 << 20, &owned)?),
+    ] {
+        refused("buffer", Runtime::with_options(&ours, options));
+    }
+    rig.assert_clean()
+}
+
 pub fn a_linked_kernel_can_fill_an_sm() -> Result<()> {
     let runtime = Runtime::new(&context()?)?;
     let module = runtime.linker().cuda("bare.cu", BARE).nvrtc_option("-DSIZE=8").link()?;
@@ -104,18 +138,18 @@ pub fn a_graph_replays_a_thousand_times() -> Result<()> {
     let (mut graph, mut ready, _current) = (null_mut(), null_mut(), context.enter()?);
     // SAFETY: each handle is made before it is used, and destroyed after the stream is idle.
     unsafe {
-        let mode = sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_GLOBAL;
-        cu!(cuStreamBeginCapture_v2(stream, mode))?;
+        let mode = sys::CU_STREAM_CAPTURE_MODE_GLOBAL;
+        sys::cuStreamBeginCapture_v2(stream, mode)?;
         rig.runtime.ensure_initialized(&rig.stream)?;
         rig.launch("hold", job)?;
         assert!(matches!(rig.runtime.check(&rig.stream), Err(Error::Capturing)));
         rig.launch("release", job)?;
-        cu!(cuStreamEndCapture(stream, &mut graph))?;
-        cu!(cuGraphInstantiateWithFlags(&mut ready, graph, 0))?;
-        (0..1000).try_for_each(|_| cu!(cuGraphLaunch(ready, stream)))?;
+        sys::cuStreamEndCapture(stream, &mut graph)?;
+        sys::cuGraphInstantiateWithFlags(&mut ready, graph, 0)?;
+        (0..1000).try_for_each(|_| sys::cuGraphLaunch(ready, stream))?;
         rig.stream.synchronize()?;
-        cu!(cuGraphExecDestroy(ready))?;
-        cu!(cuGraphDestroy(graph))?;
+        sys::cuGraphExecDestroy(ready)?;
+        sys::cuGraphDestroy(graph)?;
     }
     assert_eq!(rig.runtime.stats(&rig.stream)?.alloc, 1000 << 16);
     // Growth for the sake of speed stops within a step of 768 MiB.

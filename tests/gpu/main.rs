@@ -1,7 +1,11 @@
 //! The runtime on a real GPU. The kernels are CUDA C++, which NVRTC compiles when the tests run.
 
+mod captures;
+mod containers;
+mod destructors;
 mod growth;
 mod heap;
+mod lifetimes;
 mod linking;
 mod objects;
 mod rig;
@@ -28,6 +32,13 @@ fn main() -> std::process::ExitCode {
         objects::a_thousand_leaks_are_named_and_reset,
         objects::the_host_keeps_a_result_after_its_module_is_dropped,
         objects::a_destructor_outlives_its_dropped_module,
+        containers::each_case_passes_under_nvrtc,
+        destructors::each_runs_once_in_its_own_module_by_the_next_check,
+        destructors::a_query_runs_those_that_wait,
+        destructors::they_nest_64_deep_at_once_beside_a_large_frame,
+        destructors::they_nest_64_deep_in_a_module_whose_image_is_unknown,
+        destructors::a_module_stays_bound_while_one_of_two_attachments_lives,
+        destructors::a_crash_after_a_null_names_memory,
         growth::four_gib_appear_in_one_launch_and_are_trimmed,
         growth::four_streams_grow_it_at_once_beside_trims,
         growth::it_grows_whatever_the_host_thread_is_doing,
@@ -37,9 +48,19 @@ fn main() -> std::process::ExitCode {
         growth::shifting_sizes_keep_a_bounded_footprint,
         linking::an_unset_module_gets_null_until_it_is_bound,
         linking::bad_inputs_are_named,
+        linking::a_truncated_image_is_refused,
+        linking::what_is_of_another_context_is_refused,
         linking::a_linked_kernel_can_fill_an_sm,
         linking::initialising_waits_for_no_other_stream_and_resets_nothing,
         linking::a_graph_replays_a_thousand_times,
         linking::a_runtime_may_be_dropped_before_its_kernels_end,
+        captures::nothing_spoils_a_capture,
+        captures::a_wait_for_the_context_covers_every_stream_and_a_full_device,
+        captures::a_captured_release_happens_once_after_the_graph,
+        lifetimes::trims_fail_no_kernel_within_the_limit,
+        lifetimes::trim_and_poll_wait_for_no_other_stream,
+        lifetimes::a_pause_of_the_process_fails_no_request,
+        lifetimes::failures_are_reported_after_a_fork,
+        lifetimes::a_device_reset_frees_the_heap_and_allows_another,
     ])
 }

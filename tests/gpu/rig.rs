@@ -138,20 +138,21 @@ impl Rig {
         Ok(blocks)
     }
 
+    /// The job's blocks do not overlap, and the invariants hold. No other stream may be at work.
     pub fn assert_disjoint(&self, job: Job) -> Result<()> {
         let blocks = self.blocks(job.threads)?.into_iter().zip(0..).filter(|block| block.0 != 0);
         let mut spans: Vec<_> = blocks.map(|(at, id)| (at, at + job.size_of(id).max(1))).collect();
         spans.sort_unstable();
         assert_eq!(spans.windows(2).find(|pair| pair[0].1 > pair[1].0), None, "{job:?}");
-        Ok(())
+        Ok(self.runtime.validate(&self.stream)?)
     }
 
-    /// Nothing failed, nothing was overwritten and nothing is left.
+    /// Nothing failed, nothing was overwritten, nothing is left, and the invariants hold.
     pub fn assert_clean(&self) -> Result<()> {
         self.runtime.check(&self.stream)?;
         assert_eq!(self.tally()?.failed, 0);
         assert_eq!(self.runtime.report(&self.stream)?.live_bytes, 0);
-        Ok(())
+        Ok(self.runtime.validate(&self.stream)?)
     }
 
     pub fn mapped(&self) -> Result<u64> {

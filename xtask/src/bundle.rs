@@ -36,10 +36,7 @@ pub fn write(root: &Path, folder: &Path, packages: &[String]) -> Result<()> {
         };
         let name = target["name"].as_str().context("an artifact has no name")?;
         let copy = if target["kind"][0] == "test" && uses_device(&target["src_path"])? {
-            let package =
-                Path::new(artifact["manifest_path"].as_str().unwrap_or_default()).parent();
-            let package = package.and_then(|package| package.strip_prefix(root).ok());
-            folder.join("tests").join(format!("{}{name}", package.unwrap_or(root).display()))
+            folder.join("tests").join(name)
         } else if name == "memsys" && artifact["profile"]["test"] == false {
             folder.join(name)
         } else {

@@ -2,14 +2,13 @@
 
 mod bundle;
 mod chart;
-#[path = "../../build/ptx.rs"]
-mod ptx;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
+use memsys_build::ptx;
 
 /// Chores for people who work on memsys.
 #[derive(Parser)]
@@ -42,9 +41,9 @@ fn main() -> Result<()> {
     let scratch = root.join("target/device");
     match Chore::parse() {
         Chore::Ptx { check } => rebuild_ptx(root, &scratch, check),
-        Chore::Clippy => ptx::FILES.iter().try_for_each(|(file, package, feature)| {
-            let mut clippy = ptx::cargo(root, &scratch, "clippy");
-            clippy.args(["--package", package, "--features", feature, "--", "-Dwarnings"]);
+        Chore::Clippy => ptx::FILES.iter().try_for_each(|(file, folder, feature)| {
+            let mut clippy = ptx::clippy(&root.join(folder), feature, &scratch);
+            clippy.args(["--", "-Dwarnings"]);
             ensure!(clippy.status()?.success(), "clippy objects to the source of {file}");
             Ok(())
         }),
@@ -67,4 +66,33 @@ fn rebuild_ptx(root: &Path, scratch: &Path, check: bool) -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stamp_covers_what_the_ptx_is_built_from_and_nothing_else() -> Result<()> {
+        let (root, copy) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), tempfile::tempdir()?);
+        for entry in ptx::SOURCES.iter().flat_map(|it| walkdir::WalkDir::new(root.join(it))) {
+            let from = entry?.into_path();
+            let to = copy.path().join(from.strip_prefix(&root)?);
+            if from.is_dir() { fs::create_dir_all(to)? } else { _ = fs::copy(from, to)? }
+        }
+        assert_eq!(ptx::stamp(copy.path())?, ptx::stamp(&root)?);
+        let counts = |file: &str, line: &str| -> Result<bool> {
+            let (before, file) = (ptx::stamp(copy.path())?, copy.path().join(file));
+            fs::create_dir_all(file.parent().unwrap())?;
+            fs::write(&file, fs::read_to_string(&file).unwrap_or_default() + line)?;
+            Ok(ptx::stamp(copy.path())? != before)
+        };
+        assert!(counts("kernels/Cargo.toml", "default = [\"nrt\"]\n")?);
+        assert!(counts("kernels/workloads/Cargo.toml", "libm = \"0.2\"\n")?);
+        assert!(counts("Cargo.toml", "edition = \"2027\"\n")?);
+        assert!(counts("builder/memsys.cuh", "#define NEW\n")?);
+        assert!(!counts("Cargo.toml", "log = \"0.5\"\n")?);
+        assert!(!counts("build/generated.rs", "fn from_cmake() {}\n")?);
+        Ok(())
+    }
 }

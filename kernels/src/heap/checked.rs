@@ -64,8 +64,20 @@ pub(super) fn disarm(address: u64) -> (bool, Option<Fault>) {
     (true, (!intact).then_some(Fault::Overrun))
 }
 
+/// The size that a block was asked for with. If an overrun has spoiled that, it is still within
+/// the block.
+///
+/// # Safety
+/// A live block of `block_size` must start at `address`.
+#[inline(always)]
+pub(super) unsafe fn requested(address: u64, block_size: u64) -> u64 {
+    // SAFETY: the trailer lies in the block.
+    (unsafe { Word::at(address + block_size - 8) }.load() ^ LIVE).min(block_size - OVERHEAD)
+}
+
 /// The size of the live block that starts at `address`.
-fn block_size(heap: Heap, address: u64) -> Result<u64, Fault> {
+#[inline(always)]
+pub(super) fn block_size(heap: Heap, address: u64) -> Result<u64, Fault> {
     let offset = heap.offset_of(address);
     // Acquire: pairs with the courier's release, after it wrote the records.
     if offset / PAGE >= state!(heap, growth.frontier).acquire() {

@@ -3,11 +3,13 @@
 //! One thread at a time is the courier. It posts a request in the mailbox, waits for the host to
 //! map memory, and adds that to the heap. The host cannot do the last step, since no launch can
 //! start while every SM is full of waiting threads. The others wait for the courier's epoch to
-//! end. Every wait has a deadline.
+//! end. The host says when the growth timeout has passed, since only it knows whether the process
+//! was paused. Every wait also has a deadline of its own, far beyond that.
 
 use core::mem::offset_of;
 
 use super::large::release_run;
+use super::policy::window_for;
 use super::{Heap, state};
 use crate::layout::{BITMAP_BYTES, Cause, Failure, Mailbox, Message, SEGMENT_PAGES, SHARDS};
 use crate::page::{Header, Record, Tag};
@@ -16,11 +18,16 @@ use crate::sys;
 /// After a failure, how many nanoseconds like requests fail without asking the host.
 const BLOCKED_FOR: u64 = 10_000_000;
 
-/// What the courier may need beyond the host's patience, in nanoseconds.
+/// What the courier may need beyond the growth timeout, in nanoseconds.
 const COURIER_TIME: u64 = 5_000_000_000;
 
-/// The window never exceeds what a whole GPU's warps can take at once.
-const WIDEST_WINDOW: u64 = 1 << 15;
+/// A wait's first pause, in nanoseconds. Each later one is twice as long, up to one of the next
+/// two.
+const FIRST_PAUSE: u32 = 1000;
+/// The courier is alone in polling the mailbox, and all the others wait for it.
+const COURIER_PAUSE: u32 = 4000;
+/// A whole GPU's threads may be polling the epoch, on a cache line that the courier needs.
+const WAITER_PAUSE: u32 = 100_000;
 
 /// How an attempt to grow ended.
 #[derive(Clone, Copy)]
@@ -44,6 +51,9 @@ pub(super) fn epoch(heap: Heap) -> u32 {
 #[inline(never)]
 pub(super) fn grow(seen: u32, pages: u32, keep: bool) -> Grown {
     let heap = Heap::bound();
+    // Pairs with the fence in `retire`: if the search missed pages that a trim had claimed, the
+    // load of the epoch shows that trim, and the heap is not taken for full.
+    sys::fence();
     // Acquire: if these are from a later epoch than `seen`, the load of the epoch shows it.
     let blocked = sys::now() < state!(heap, growth.blocked_until).acquire();
     let mapped = state!(heap, growth.mapped).acquire();
@@ -63,8 +73,8 @@ pub(super) fn grow(seen: u32, pages: u32, keep: bool) -> Grown {
             return grown;
         }
     }
-    let deadline = sys::now() + state!(heap, config.patience).load() + COURIER_TIME;
-    match wait(deadline, 100_000, || state!(heap, growth.epoch).load() as u32 != seen | 1) {
+    let deadline = sys::now() + state!(heap, config.growth_timeout).load() + COURIER_TIME;
+    match wait(deadline, WAITER_PAUSE, || state!(heap, growth.epoch).load() as u32 != seen | 1) {
         true => Grown::LookAgain,
         false => Grown::Failed(Cause::Stalled),
     }
@@ -74,7 +84,7 @@ pub(super) fn grow(seen: u32, pages: u32, keep: bool) -> Grown {
 /// `deadline`, so time spent descheduled cannot fail a wait.
 #[inline(always)]
 fn wait(deadline: u64, longest: u32, done: impl Fn() -> bool) -> bool {
-    let mut pause = 1000;
+    let mut pause = FIRST_PAUSE;
     loop {
         let late = sys::now() > deadline;
         if done() {
@@ -92,21 +102,22 @@ fn wait(deadline: u64, longest: u32, done: impl Fn() -> bool) -> bool {
 #[inline(always)]
 fn ask(heap: Heap, pages: u32, keep: u32) -> Grown {
     let mut serial = state!(heap, growth.serial).load() as u16;
-    let mut deadline = state!(heap, growth.deadline).load();
-    let mine = deadline == 0;
+    let mine = state!(heap, growth.open).load() == 0;
     if mine {
         serial = serial.wrapping_add(1);
-        deadline = sys::now() + state!(heap, config.patience).load();
         state!(heap, growth.serial).store(serial.into());
-        state!(heap, growth.deadline).store(deadline);
+        state!(heap, growth.open).store(1);
         let request = Message { serial, first: 0, count: pages.div_ceil(SEGMENT_PAGES) };
         heap.mailbox(offset_of!(Mailbox, request)).store(request.pack());
     }
     let grant = || Message::unpack(heap.mailbox(offset_of!(Mailbox, grant)).load());
-    if !wait(deadline, 4000, || grant().serial == serial) {
+    let stalled = || heap.mailbox(offset_of!(Mailbox, stalled)).load() != 0;
+    let deadline = sys::now() + state!(heap, config.growth_timeout).load();
+    wait(deadline, COURIER_PAUSE, || grant().serial == serial || stalled());
+    if grant().serial != serial {
         return block(heap, 0, Cause::Stalled);
     }
-    state!(heap, growth.deadline).store(0);
+    state!(heap, growth.open).store(0);
     let grant = grant();
     let grown = match grant.count {
         0 if mine => block(heap, pages, Cause::Refused),
@@ -145,11 +156,10 @@ fn install(heap: Heap, first: u32, pages: u32, keep: u32) -> Grown {
             0 => Tag::RUN,
             _ => Tag::TAIL,
         };
-        // The count of one is ours, so nobody else can change the tag.
-        heap.header(page).add(u64::from(tag.0).wrapping_sub(Tag::RETIRED.0.into()) << 32);
+        heap.retag(page, Tag::RETIRED, tag);
     }
-    // Release: whoever sees the frontier sees the records. It also completes them device-wide
-    // before any hint or window can name these pages.
+    // Release: whoever sees the frontier sees the records. Searches do not read it, and rely on
+    // the records being complete in L2 by now: "Hints are relaxed" in `docs/design.md`.
     state!(heap, growth.frontier).release(frontier.max(end).into());
     release_run(first + keep, end);
     heap.resize(pages.into());
@@ -157,14 +167,14 @@ fn install(heap: Heap, first: u32, pages: u32, keep: u32) -> Grown {
 }
 
 impl Heap {
-    /// Records that `change` more pages have memory, and sets the window to a quarter of them.
+    /// Records that `change` more pages have memory, and sets the window to suit.
     #[inline(always)]
     pub(crate) fn resize(self, change: i64) {
         // Release: see the first loads of `grow`.
         let before = state!(self, growth.mapped).fetch_add(change as u64, sys::Order::Release);
-        let window = (before.wrapping_add(change as u64) / 4).min(WIDEST_WINDOW);
+        let window = window_for(before.wrapping_add(change as u64));
         for shard in 0..SHARDS as u32 {
-            self.shard(shard).window().store(window as u32);
+            self.shard(shard).window().store(window);
         }
     }
 }

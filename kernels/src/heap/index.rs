@@ -21,13 +21,36 @@ use crate::page::Header;
 use crate::sys::Order::{Acquire, Release};
 
 /// The list of empty pages. A class's list has the class's number.
-pub(super) const EMPTY: u32 = Class::COUNT;
+pub(crate) const EMPTY: u32 = Class::COUNT;
 
-const ROOT: u32 = 64;
+/// The columns of a zone. Neighbouring segments are in different ones, so that their filers do not
+/// queue on one word.
+pub(super) const COLUMNS: u32 = 64;
+
+/// A zone's root is stored as one more column.
+pub(super) const ROOT: u32 = COLUMNS;
+
+/// A segment's zone, and its column there.
+#[inline(always)]
+pub(super) fn column_of(segment: u32) -> (u32, u32) {
+    (segment / ZONE_SEGMENTS, segment % COLUMNS)
+}
+
+/// A segment's bit in its column's word.
+#[inline(always)]
+pub(super) fn column_bit(segment: u32) -> u64 {
+    1 << (segment / COLUMNS % u64::BITS)
+}
+
+/// The segment that a bit of a column's word stands for.
+#[inline(always)]
+pub(super) fn segment_at(zone: u32, column: u32, bit: u32) -> u32 {
+    zone * ZONE_SEGMENTS + bit * COLUMNS + column
+}
 
 /// The list that a page with this header belongs in.
 #[inline(always)]
-fn list_for(header: Header) -> Option<u32> {
+pub(super) fn list_for(header: Header) -> Option<u32> {
     if header.count() == 0 {
         return Some(EMPTY);
     }
@@ -67,7 +90,7 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub(super) fn file_page(self, list: u32, page: u32) {
+    pub(crate) fn file_page(self, list: u32, page: u32) {
         self.file(list, page / SEGMENT_PAGES, 1 << (page % SEGMENT_PAGES));
     }
 
@@ -81,8 +104,8 @@ impl Heap {
 
     #[inline(always)]
     fn file_segment(self, list: u32, segment: u32) {
-        let (zone, column) = (segment / ZONE_SEGMENTS, segment % 64);
-        if self.index_word(list, zone, column).fetch_or(1 << (segment / 64 % 64), Acquire) == 0 {
+        let (zone, column) = column_of(segment);
+        if self.index_word(list, zone, column).fetch_or(column_bit(segment), Acquire) == 0 {
             self.index_word(list, zone, ROOT).fetch_or(1 << column, Acquire);
         }
     }
@@ -98,7 +121,7 @@ impl Heap {
 
     /// Takes a page out of `list` and puts it where it belongs now.
     #[inline(always)]
-    pub(super) fn refile(self, list: u32, page: u32) {
+    pub(crate) fn refile(self, list: u32, page: u32) {
         // Acquire: pairs with the fence in `release_run`, whose updates cannot acquire.
         let bit = 1 << (page % SEGMENT_PAGES);
         self.segment_word(list, page / SEGMENT_PAGES).fetch_and(!bit, Acquire);
@@ -113,7 +136,8 @@ impl Heap {
     /// `salt` chooses among the lowest `window` segments that have one. Low addresses come first
     /// so that the top of the heap stays empty, for runs and for trimming.
     #[inline(always)]
-    pub(super) fn descend(self, list: u32, zones: u32, window: u32, salt: u32) -> Descent {
+    pub(crate) fn descend(self, list: u32, zones: u32, window: u32, salt: u32) -> Descent {
+        // Each level takes its own part of the salt: the page six bits, and the others eight each.
         let choose = |word: u64, among: u32, salt: u32| {
             first_from(word, word.trailing_zeros() + (((salt & 0xff) * among.clamp(1, 64)) >> 8))
         };
@@ -134,7 +158,7 @@ impl Heap {
             return Descent::Stale;
         }
         let row = choose(seen, window / 64, salt >> 14);
-        let segment = zone * ZONE_SEGMENTS + row * 64 + column;
+        let segment = segment_at(zone, column, row);
         let pages = self.segment_word(list, segment).load();
         if pages == 0 {
             rows.and(!(1 << row));
@@ -148,7 +172,7 @@ impl Heap {
 }
 
 /// Where a look from the roots ended.
-pub(super) enum Descent {
+pub(crate) enum Descent {
     Page(u32),
     /// At a stale bit, which is now clear.
     Stale,

@@ -2,7 +2,7 @@
 
 use super::grow::{self, Grown};
 use super::index::{EMPTY, first_from};
-use super::search::mix;
+use super::search::{mix, thread_seed};
 use super::{Heap, state};
 use crate::layout::{Cause, SEGMENT_PAGES};
 use crate::page::{Header, Tag};
@@ -11,8 +11,23 @@ use crate::sys::{self, Order::Acquire};
 /// Segments tried at random before the whole heap is scanned.
 const GUESSES: u32 = 12;
 
+/// The guesses reach one window further after each of this many.
+const GUESSES_PER_WINDOW: u32 = 4;
+
 /// Every scan but the last few lost a run to another thread, or saw the heap grow.
 const SCANS: u32 = 1 << 12;
+
+/// A scan that lost a race pauses for up to this many nanoseconds, at random, so that the losers
+/// part.
+const LONGEST_BACKOFF: u32 = 4096;
+
+/// Why a scan got no run.
+enum Miss {
+    /// It saw none.
+    NoRoom,
+    /// Another thread took one first.
+    Raced,
+}
 
 /// The pages of `first..end` that lie in the segment of `first`, as bits of its word.
 #[inline(always)]
@@ -58,11 +73,11 @@ fn guess(heap: Heap, pages: u32) -> Option<u32> {
         return None;
     }
     let window = heap.shard(sys::sm()).window().load();
-    let mut salt = sys::sm() << 12 | sys::warp_slot() << 5 | sys::lane();
+    let mut salt = thread_seed();
     for tries in 0..GUESSES {
         salt = mix(salt + 1) >> 1;
         // The window is at most a quarter of the heap, so three times it is in range.
-        let among = window * (1 + tries / 4);
+        let among = window * (1 + tries / GUESSES_PER_WINDOW);
         let segment = ((u64::from(salt) * u64::from(among)) >> 31) as u32 / SEGMENT_PAGES;
         let starts = run_starts(heap.segment_word(EMPTY, segment).load(), pages);
         if starts != 0 {
@@ -83,8 +98,8 @@ fn scan_or_grow(pages: u32) -> Result<u32, Cause> {
         let epoch = grow::epoch(heap);
         match scan(heap, pages) {
             Ok(first) => return Ok(first),
-            Err(true) => sys::pause(mix(scans ^ sys::thread_index()) % 4096),
-            Err(false) => match grow::grow(epoch, pages, true) {
+            Err(Miss::Raced) => sys::pause(mix(scans ^ sys::thread_index()) % LONGEST_BACKOFF),
+            Err(Miss::NoRoom) => match grow::grow(epoch, pages, true) {
                 Grown::Kept(first) => return Ok(first),
                 Grown::Failed(cause) => return Err(cause),
                 Grown::LookAgain => {}
@@ -94,13 +109,13 @@ fn scan_or_grow(pages: u32) -> Result<u32, Cause> {
     Err(Cause::Full)
 }
 
-/// Takes the lowest run that it can. If there is none, says whether it lost one to a race.
+/// Takes the lowest run that it can.
 #[inline(always)]
-fn scan(heap: Heap, pages: u32) -> Result<u32, bool> {
+fn scan(heap: Heap, pages: u32) -> Result<u32, Miss> {
     // Acquire: pairs with the courier's release, after it wrote the records.
     let segments = (state!(heap, growth.frontier).acquire() as u32).div_ceil(SEGMENT_PAGES);
     // The empty pages just below the segment.
-    let (mut below, mut raced) = (0, false);
+    let (mut below, mut miss) = (0, Miss::NoRoom);
     for segment in 0..segments {
         let word = heap.segment_word(EMPTY, segment).load();
         let within = if pages <= SEGMENT_PAGES { run_starts(word, pages) } else { 0 };
@@ -115,9 +130,9 @@ fn scan(heap: Heap, pages: u32) -> Result<u32, bool> {
         if claim_run(first, pages, Tag::RUN) {
             return Ok(first);
         }
-        (below, raced) = (0, true);
+        (below, miss) = (0, Miss::Raced);
     }
-    Err(raced)
+    Err(miss)
 }
 
 /// Takes all of `pages` pages from `first`, or none. A [`Tag::RUN`] goes on the first page only.
@@ -160,7 +175,7 @@ pub(super) fn release_run(first: u32, end: u32) {
     // Releases the writes to the pages to whoever takes one next.
     sys::fence();
     for page in first..end {
-        heap.header(page).add(u64::MAX);
+        heap.header(page).add(1u64.wrapping_neg());
     }
     // These updates return nothing, so they cannot acquire as a filer should. Instead this
     // releases them to the clearer of any bit that is set below.
@@ -170,6 +185,18 @@ pub(super) fn release_run(first: u32, end: u32) {
         heap.file(EMPTY, page / SEGMENT_PAGES, span(page, end));
         page = next_segment(page);
     }
+}
+
+/// Cuts the caller's new `run` down to `pages` pages from `first`.
+#[inline(always)]
+pub(super) fn shrink(run: core::ops::Range<u32>, first: u32, pages: u32) {
+    let heap = Heap::bound();
+    if first != run.start {
+        heap.retag(first, Tag::TAIL, Tag::RUN);
+    }
+    heap.run_pages(first).store(pages.into());
+    release_run(run.start, first);
+    release_run(first + pages, run.end);
 }
 
 /// Frees the rest of the run whose first page has been freed, and returns its length.

@@ -1,31 +1,43 @@
-//! The heap. `docs/design.md` follows one block through it.
+//! The heap. `docs/design.md` has its terms, and follows one block through it.
 //!
 //! A request goes through stages, and leaves at the first that serves it. The first calls nothing,
 //! so that it can be inlined into the kernel: a device function saves registers to local memory,
 //! and each acquire evicts them, which costs as much as the allocation itself.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `aligned`, `resize`, `checked` | Aligned blocks; `realloc`; checked mode |
+//! | `small`, `large` | Blocks of at most a page; runs |
+//! | `search`, `index` | Finding a page with room; the lists of those |
+//! | `policy`, `grow` | Whether to grow; how |
+//! | `upkeep`, `validate` | Resetting and trimming; the invariants |
 
+pub(crate) mod aligned;
 mod checked;
 mod grow;
-mod index;
+pub(crate) mod index;
 mod large;
+mod policy;
+pub(crate) mod resize;
 mod search;
 mod small;
-mod tables;
 mod upkeep;
+#[cfg(not(target_arch = "nvptx64"))]
+pub(crate) mod validate;
 
 pub(crate) use checked::POISON;
-pub(crate) use tables::{Heap, ShardAt, state};
 
 use crate::class::Class;
-use crate::layout::{Cause, Fault, PAGE};
-use crate::page::Tag;
+use crate::layout::{Cause, Failure, Fault, PAGE};
+use crate::page::{PageHint, Tag};
 use crate::stats::{self, ALLOC, FREE, Kind};
-use crate::warp::Warp;
-use crate::{sys, trouble};
+use crate::tables::{Heap, state};
+use crate::warp::{Site, Warp};
+use crate::{errors, sys};
 
 /// How far a request has got. A multiple of 16 is its block, or zero for failure. Any other value
-/// is a state in the low four bits, and above them one more than the page on which it holds a
-/// count, or zero.
+/// is a state in the low four bits, and above them the `PageHint` of any page on which it holds a
+/// count.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Progress(u64);
@@ -42,13 +54,13 @@ impl Progress {
     }
 
     #[inline(always)]
-    fn new(hint: u32, state: u32) -> Self {
-        Self((hint << 4 | state).into())
+    fn new(hint: PageHint, state: u32) -> Self {
+        Self((hint.0 << 4 | state).into())
     }
 
     #[inline(always)]
-    fn hint(self) -> u32 {
-        self.0 as u32 >> 4
+    fn hint(self) -> PageHint {
+        PageHint(self.0 as u32 >> 4)
     }
 
     #[inline(always)]
@@ -68,13 +80,42 @@ impl Progress {
     }
 }
 
+/// How the last stage's search ended. It is a `Result` that a call returns in two registers.
+#[derive(Clone, Copy)]
+struct Outcome {
+    /// Zero for failure.
+    block: u64,
+    size_or_cause: u64,
+}
+
+impl Outcome {
+    #[inline(always)]
+    fn found(block: u64, size: u64) -> Self {
+        Self { block, size_or_cause: size }
+    }
+
+    #[inline(always)]
+    fn failed(cause: Cause) -> Self {
+        Self { block: 0, size_or_cause: cause as u64 }
+    }
+
+    /// The block and its size.
+    #[inline(always)]
+    fn get(self) -> Result<(u64, u64), Cause> {
+        match self.block {
+            0 => Err(Failure(self.size_or_cause).cause()),
+            block => Ok((block, self.size_or_cause)),
+        }
+    }
+}
+
 /// What is left of a free.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u32)]
-pub enum Left {
+pub enum Remaining {
     /// It is done.
     Nothing,
-    /// It has not begun.
+    /// The first stage could do none of it.
     All,
     /// All pages of a run but the first.
     Tail,
@@ -82,18 +123,19 @@ pub enum Left {
 
 /// The first stage of an allocation: the page that this warp used last.
 #[inline(always)]
-pub(crate) fn try_allocate(size: u64, kind: Kind) -> Progress {
+pub(crate) fn try_allocate(size: u64, kind: Kind, site: Site) -> Progress {
     let heap = Heap::bound();
     if size > PAGE || !heap.is_fast() {
-        return Progress::new(0, Progress::UNSERVED);
+        return Progress::new(PageHint::NONE, Progress::UNSERVED);
     }
     let class = Class::of(size as u32);
     let counting = stats::enabled(heap);
     let progress = Warp::specialise(
+        site,
         #[inline(always)]
         |warp| small::try_hint(heap, warp, class),
     );
-    count(heap, counting, progress, class, kind);
+    count(heap, counting, progress, class, kind, site);
     progress
 }
 
@@ -103,7 +145,7 @@ pub(crate) fn allocate_slot(size: u64, kind: Kind, progress: Progress) -> Progre
     let (heap, class) = (Heap::bound(), Class::of(size as u32));
     let counting = stats::enabled(heap);
     let progress = small::try_slot(heap, class, progress);
-    count(heap, counting, progress, class, kind);
+    count(heap, counting, progress, class, kind, Site::Runtime);
     progress
 }
 
@@ -117,14 +159,14 @@ pub(crate) fn retry_allocate(size: u64, kind: Kind, progress: Progress) -> Progr
     let class = Class::of(size as u32);
     let counting = stats::enabled(heap);
     let progress = small::try_near(heap, class, progress);
-    count(heap, counting, progress, class, kind);
+    count(heap, counting, progress, class, kind, Site::Runtime);
     progress
 }
 
 #[inline(always)]
-fn count(heap: Heap, counting: bool, progress: Progress, class: Class, kind: Kind) {
+fn count(heap: Heap, counting: bool, progress: Progress, class: Class, kind: Kind, site: Site) {
     if counting && progress.block().is_some() {
-        stats::note(heap, ALLOC, class.size(), kind);
+        stats::note(heap, ALLOC, class.size(), kind, site);
     }
 }
 
@@ -134,15 +176,29 @@ pub(crate) fn finish_allocate(size: u64, kind: Kind, progress: Progress) -> u64 
     if !Heap::bound().is_set() {
         return 0;
     }
-    let overhead = if Heap::bound().is_fast() { 0 } else { checked::OVERHEAD };
-    let (block, block_size) = match size.saturating_add(overhead) {
+    let outcome = match size.saturating_add(overhead()) {
         small @ ..=PAGE => find_small(small as u32, progress),
         large => find_large(large.div_ceil(PAGE)),
     };
-    if block == 0 {
-        trouble::fail(size, crate::layout::Failure(block_size).cause());
-        return 0;
-    }
+    hand_out(size, kind, outcome)
+}
+
+/// What a request needs beyond its own bytes.
+#[inline(always)]
+fn overhead() -> u64 {
+    if Heap::bound().is_fast() { 0 } else { checked::OVERHEAD }
+}
+
+/// Ends a request with what [`find_small`] or [`find_large`] returned.
+#[inline(always)]
+fn hand_out(size: u64, kind: Kind, outcome: Outcome) -> u64 {
+    let (block, block_size) = match outcome.get() {
+        Ok(found) => found,
+        Err(cause) => {
+            errors::fail(size, cause);
+            return 0;
+        }
+    };
     if !Heap::bound().is_fast() {
         // SAFETY: the block is new, and was asked for with the overhead.
         unsafe { checked::arm(block, size, block_size) };
@@ -151,24 +207,22 @@ pub(crate) fn finish_allocate(size: u64, kind: Kind, progress: Progress) -> u64 
     block
 }
 
-/// Returns a block and its size, or zero and the [`Cause`].
 #[inline(never)]
-fn find_small(size: u32, progress: Progress) -> (u64, u64) {
+fn find_small(size: u32, progress: Progress) -> Outcome {
     match small::allocate(Class::of(size), progress) {
-        Ok((block, class)) => (block, class.size().into()),
-        Err(cause) => (0, cause as u64),
+        Ok((block, class)) => Outcome::found(block, class.size().into()),
+        Err(cause) => Outcome::failed(cause),
     }
 }
 
-/// Likewise.
 #[inline(never)]
-fn find_large(pages: u64) -> (u64, u64) {
+fn find_large(pages: u64) -> Outcome {
     if pages > state!(Heap::bound(), config.limit).load() {
-        return (0, Cause::TooLarge as u64);
+        return Outcome::failed(Cause::TooLarge);
     }
     match large::allocate(pages as u32) {
-        Ok(first) => (Heap::bound().address(first, 0), pages * PAGE),
-        Err(cause) => (0, cause as u64),
+        Ok(first) => Outcome::found(Heap::bound().address(first, 0), pages * PAGE),
+        Err(cause) => Outcome::failed(cause),
     }
 }
 
@@ -178,32 +232,33 @@ fn find_large(pages: u64) -> (u64, u64) {
 /// An address inside the heap must be a live block that is not used again. Checked mode reports
 /// one that is not.
 #[inline(always)]
-pub(crate) unsafe fn try_free(block: u64, kind: Kind) -> Left {
+pub(crate) unsafe fn try_free(block: u64, kind: Kind, site: Site) -> Remaining {
     if block == 0 {
-        return Left::Nothing;
+        return Remaining::Nothing;
     }
     let heap = Heap::bound_now();
     let (tag, counting) = Warp::specialise(
+        site,
         #[inline(always)]
         |warp| small::free(heap, warp, block, heap.is_fast_at(block)),
     );
     match tag.class() {
-        Some(class) if counting => stats::note(heap, FREE, class.size(), kind),
+        Some(class) if counting => stats::note(heap, FREE, class.size(), kind, site),
         Some(_) => {}
-        None if tag == Tag::RUN => return Left::Tail,
-        None => return Left::All,
+        None if tag == Tag::RUN => return Remaining::Tail,
+        None => return Remaining::All,
     }
-    Left::Nothing
+    Remaining::Nothing
 }
 
 /// The last stage of a free. An address outside the heap is reported and left alone.
 ///
 /// # Safety
-/// As for [`try_free`], which returned `left`.
+/// As for [`try_free`], which returned `remaining`.
 #[inline(always)]
-pub(crate) unsafe fn finish_free(block: u64, kind: Kind, left: Left) {
+pub(crate) unsafe fn finish_free(block: u64, kind: Kind, remaining: Remaining) {
     let (heap, mut tag) = (Heap::bound(), Tag::RUN);
-    if left == Left::All {
+    if remaining == Remaining::All {
         if !heap.is_set() {
             return;
         }
@@ -213,7 +268,7 @@ pub(crate) unsafe fn finish_free(block: u64, kind: Kind, left: Left) {
             checked::disarm(block)
         };
         if let Some(fault) = fault {
-            trouble::fault(fault, block);
+            errors::fault(fault, block);
         }
         if !sound {
             return;

@@ -1,14 +1,16 @@
 //! Finds a page with room for a party of small requests.
 //!
 //! A search starts at a place that is random between rows, so that they do not collide, and the
-//! same for the warps that share a row, so that they meet on one page.
+//! same for the warps that share a row, so that they meet on one page. "Hints are relaxed" in
+//! `docs/design.md` says why its loads need not acquire.
 
 use super::grow::{self, Grown};
 use super::index::{Descent, EMPTY, first_from};
+use super::policy::has_room_to_spare;
 use super::{Heap, state};
 use crate::class::Class;
-use crate::layout::{Cause, PAGE, SEGMENT_PAGES, ZONE_SEGMENTS};
-use crate::page::{Header, Tag};
+use crate::layout::{Cause, SEGMENT_PAGES, ZONE_SEGMENTS};
+use crate::page::{Header, PageHint, Tag};
 use crate::sys;
 
 /// The segments that a near search looks at.
@@ -24,44 +26,54 @@ const STEPS: u32 = 1 << 20;
 /// A page is in no list for a moment while it moves, so empty lists get a few more looks.
 const SECOND_LOOKS: u32 = 3;
 
-/// Up to this many pages, 128 MiB, the heap grows so that each row in use can have its own.
-const ROOMY: u64 = 2048;
+/// The nanoseconds before the first of those. Each later one waits twice as long.
+const LOOK_PAUSE: u32 = 500;
 
-/// Up to this many, 768 MiB, it does so for a row's first page, if [`SAMPLES`] pages are over an
-/// eighth full.
-const ROOMIEST: u64 = 12288;
-const SAMPLES: u32 = 61;
+/// Probes go round the first window, the second, and the last two together.
+const STRETCHES: u32 = 3;
+
+/// Odd, so that each of an SM's 64 warps starts at another page of a segment.
+const WARP_STRIDE: u32 = 23;
+
+/// Each lost race but the first lets two more bits of a thread's own into its salt, up to these.
+const MOST_OWN_BITS: u32 = 17;
 
 /// What a search ends with.
 #[derive(Clone, Copy)]
 pub(super) struct Found {
-    /// The page's header before the party was added to it. With no page, it has no tag.
+    /// The page's header before the party was added to it. With no page, it has no tag, so
+    /// that it offers no room, and its count is the [`failure`](Self::failure).
     pub(super) old: Header,
-    /// One more than the page, or zero.
-    pub(super) hint: u32,
+    pub(super) hint: PageHint,
 }
 
 impl Found {
-    pub(super) const NOTHING: Self = Self { old: Header(0), hint: 0 };
+    pub(super) const NOTHING: Self = Self { old: Header(0), hint: PageHint::NONE };
 
     #[inline(always)]
     fn failed(cause: Cause) -> Self {
-        Self { old: Header(cause as u64), hint: 0 }
+        Self { old: Header(cause as u64), hint: PageHint::NONE }
     }
 
     /// The [`Cause`] of a failure, or zero.
     #[inline(always)]
     pub(super) fn failure(self) -> u32 {
-        if self.hint == 0 { self.old.count() } else { 0 }
+        if self.hint.is_none() { self.old.count() } else { 0 }
     }
 }
 
-/// Scatters the bits of `x`.
+/// Scatters the bits of `x`. The multipliers are odd, so no two values meet.
 #[inline(always)]
 pub(super) fn mix(x: u32) -> u32 {
     let x = (x ^ x >> 15).wrapping_mul(0x9e37_79b1);
     let x = (x ^ x >> 14).wrapping_mul(0x85eb_ca6b);
     x ^ x >> 16
+}
+
+/// A number that no other running thread has: an SM has at most 128 warps, of 32 lanes.
+#[inline(always)]
+pub(super) fn thread_seed() -> u32 {
+    sys::sm() << 12 | sys::warp_slot() << 5 | sys::lane()
 }
 
 /// Looks in a few segments for a page with room, reserves `count` blocks of `class` there, and
@@ -70,25 +82,30 @@ pub(super) fn mix(x: u32) -> u32 {
 /// The first segment is that of the old page, for locality. The others are at random, in ever
 /// higher stretches of the heap, so that its top is used last.
 #[inline(always)]
-pub(super) fn near(heap: Heap, class: Class, row: u32, count: u32, tried: u32) -> Found {
+pub(super) fn near(heap: Heap, class: Class, row: u32, count: u32, tried: PageHint) -> Found {
     // A warp that shares the row may have found a page already, unless each party fills its own.
-    let hint = if count < class.capacity() { heap.hint(row, class).load() } else { tried };
-    let mut page = if hint == tried { None } else { hint.checked_sub(1) };
-    let mut salt = (tried << 6 | class.0) ^ row << 17;
+    let hint = if count < class.capacity() { heap.hint_word(row, class).load() } else { tried.0 };
+    let hint = PageHint(hint);
+    let mut page = if hint == tried { None } else { hint.page() };
+    let mut salt = (tried.0 << 6 | class.0) ^ row << 17;
     // A row's first page is its own, and a large party would leave little of a used one.
-    let shares = tried != 0 && 2 * count < class.capacity();
-    for probe in u32::from(tried == 0)..PROBES {
+    let shares = !tried.is_none() && 2 * count < class.capacity();
+    for probe in u32::from(tried.is_none())..PROBES {
         let mut in_empty = false;
         if page.is_none() {
             salt = mix(salt.wrapping_add(1));
-            let at = if probe == 0 { tried - 1 } else { heap.spot((probe - 1) % 3, salt) };
+            let at = if probe == 0 {
+                tried.assume_page()
+            } else {
+                heap.spot((probe - 1) % STRETCHES, salt)
+            };
             let first = at / SEGMENT_PAGES * SEGMENT_PAGES;
             let partial =
                 if shares { heap.segment_word(class.0, at / SEGMENT_PAGES).load() } else { 0 };
             let empty = heap.segment_word(EMPTY, at / SEGMENT_PAGES).load();
             let pick = |word, salt| (word != 0).then(|| first + first_from(word, salt));
             // A used page may have room for only a few warps, so each looks at another.
-            let used = pick(partial & !empty, salt.wrapping_add(sys::warp_slot() * 23));
+            let used = pick(partial & !empty, salt.wrapping_add(sys::warp_slot() * WARP_STRIDE));
             page = used.filter(|&page| heap.peek(page).room_for(class) >= count);
             in_empty = page.is_none();
             let suits = |tag| tag == Tag::of(class) || tag == Tag::FRESH;
@@ -104,41 +121,49 @@ pub(super) fn near(heap: Heap, class: Class, row: u32, count: u32, tried: u32) -
 }
 
 #[inline(never)]
-fn near_again(class: Class, row: u32, count: u32, tried: u32) -> Found {
+fn near_again(class: Class, row: u32, count: u32, tried: PageHint) -> Found {
     near(Heap::bound(), class, row, count, tried)
 }
 
 /// Like [`near`], but it finds any page that has room for one block. An `insistent` search looks
 /// again and grows the heap before it fails. Each lost race lets it stray further from the others.
 #[inline(never)]
-pub(super) fn anywhere(class: Class, row: u32, count: u32, tried: u32, insistent: bool) -> Found {
+pub(super) fn anywhere(
+    class: Class,
+    row: u32,
+    count: u32,
+    tried: PageHint,
+    insistent: bool,
+) -> Found {
     let heap = Heap::bound();
     // The last page that the party found had room for only some of it.
-    if tried != 0
-        && let found @ Found { hint: 1.., .. } = near_again(class, row, count, tried)
+    if !tried.is_none()
+        && let found @ Found { hint: PageHint(1..), .. } = near_again(class, row, count, tried)
     {
         return found;
     }
-    let hint = heap.hint(row, class).load();
+    let hint = heap.hint(row, class);
     // Memory is getting scarce, so share a page before cutting a new one, unless this row is to
     // have its own: it then looks only for empty pages, until the heap will grow no more.
-    let homeless = insistent && (hint == 0 || heap.peek(hint - 1).tag() != Tag::of(class));
-    let mut shares = !(homeless && has_room_to_spare(hint == 0));
+    let has_no_page =
+        insistent && (hint.is_none() || heap.peek(hint.assume_page()).tag() != Tag::of(class));
+    let mut shares = !(has_no_page && has_room_to_spare(hint.is_none()));
     let mut list = if shares { class.0 } else { EMPTY };
-    let seed = mix(hint << 6 | class.0) ^ row;
-    let (mut lost, mut looks, mut epoch, mut seen) = (0u32, 0, 0, 0);
+    let seed = mix(hint.0 << 6 | class.0) ^ row;
+    let (mut lost, mut looks, mut epoch, mut seen) = (0u32, 0, 0, PageHint::NONE);
 
     for step in 0..STEPS {
         // A warp that shares the row may have found a page meanwhile.
-        let latest = heap.hint(row, class).load();
+        let latest = heap.hint(row, class);
         if core::mem::replace(&mut seen, latest) != latest
-            && let Some(page) = latest.checked_sub(1)
+            && let Some(page) = latest.page()
             && let Some(found) = heap.take(page, class, row, count, false)
         {
             return found;
         }
-        let own = mix(sys::sm() << 12 | sys::warp_slot() << 5 | sys::lane()).wrapping_add(step);
-        let salt = mix(seed ^ (own & !(u32::MAX << (lost.saturating_sub(1) * 2).min(17))) << 14);
+        let own = mix(thread_seed()).wrapping_add(step);
+        let own_bits = (lost.saturating_sub(1) * 2).min(MOST_OWN_BITS);
+        let salt = mix(seed ^ (own & !(u32::MAX << own_bits)) << 14);
         let window = heap.shard(sys::sm()).window().load() / SEGMENT_PAGES;
         let frontier = state!(heap, growth.frontier).load() as u32;
         let zones = frontier.div_ceil(ZONE_SEGMENTS * SEGMENT_PAGES);
@@ -153,13 +178,13 @@ pub(super) fn anywhere(class: Class, row: u32, count: u32, tried: u32, insistent
             Descent::Nothing => {
                 if looks < SECOND_LOOKS {
                     epoch = grow::epoch(heap);
-                    sys::pause(500 << looks);
+                    sys::pause(LOOK_PAUSE << looks);
                     looks += 1;
                 } else {
                     match grow::grow(epoch, 1, false) {
                         Grown::Failed(cause) if shares => return Found::failed(cause),
                         Grown::Failed(_) => shares = true,
-                        _ => shares = shares || !has_room_to_spare(hint == 0),
+                        _ => shares = shares || !has_room_to_spare(hint.is_none()),
                     }
                     looks = 0;
                 }
@@ -168,19 +193,6 @@ pub(super) fn anywhere(class: Class, row: u32, count: u32, tried: u32, insistent
         }
     }
     Found::failed(Cause::Full)
-}
-
-/// Whether the heap may grow just so that a row can have its own page. Rows that must share pages
-/// lose races, and their tickets meet live blocks, which is several times slower.
-#[inline(never)]
-fn has_room_to_spare(first_page: bool) -> bool {
-    let heap = Heap::bound();
-    let mapped = state!(heap, growth.mapped).load();
-    // Acquire: pairs with the courier's release, after it wrote the records.
-    let stride = state!(heap, growth.frontier).acquire() as u32 / SAMPLES;
-    let live = || (0..SAMPLES).map(|sample| heap.peek(sample * stride).live_bytes()).sum::<u64>();
-    mapped < ROOMIEST.min(state!(heap, config.limit).load())
-        && (mapped < ROOMY || (first_page && 8 * live() > u64::from(SAMPLES) * PAGE))
 }
 
 impl Heap {
@@ -214,13 +226,13 @@ impl Heap {
                 return None;
             }
         }
-        self.hint(row, class).store(page + 1);
+        self.set_hint(row, class, page);
         if in_empty || was_empty {
             if old.room_for(class) > count {
                 self.file_page(class.0, page);
             }
             self.unfile_held(page);
         }
-        Some(Found { old, hint: page + 1 })
+        Some(Found { old, hint: PageHint::of(page) })
     }
 }

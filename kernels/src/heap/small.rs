@@ -7,7 +7,7 @@ use super::search::{self, Found, mix};
 use super::{Heap, Progress};
 use crate::class::Class;
 use crate::layout::{Cause, Failure, PAGE};
-use crate::page::{Header, Tag};
+use crate::page::{Header, PageHint, Tag};
 use crate::sys::{self, Order::Acquire};
 use crate::warp::{Group, Warp};
 
@@ -19,6 +19,70 @@ const LARGER_CLASSES: u32 = 4;
 
 /// A prime that is no bitmap's number of words, so that leaps of it visit them all.
 const LEAP: u32 = 37;
+
+/// A warp has two to this many lanes.
+const WARP_BITS: u32 = 5;
+
+/// A page is to serve two to this many requests like the one at hand: twice an SM's 64 warps.
+const SHARER_BITS: u32 = 7;
+
+/// Up to this many lanes may have met by chance.
+const CHANCE_LANES: u32 = 4;
+
+/// The nanoseconds that a slot's last owner is given to clear its bit.
+const CLEARING_PAUSE: u32 = 200;
+
+/// A search for a slot goes round the bitmap this often, and may lose this many races on the way.
+const LAPS: u32 = 3;
+const SPARE_STEPS: u32 = 16;
+
+/// What the leader of a free tells its lanes in one shuffle: whether stats are on, over a byte of
+/// tag.
+#[derive(Clone, Copy)]
+struct Receipt(u32);
+
+impl Receipt {
+    /// Of an address outside the heap.
+    const NONE: Self = Self(Tag::FRESH.0);
+
+    #[inline(always)]
+    fn new(tag: Tag, counting: u32) -> Self {
+        Self(tag.0 | counting << 8)
+    }
+
+    #[inline(always)]
+    fn tag(self) -> Tag {
+        Tag(self.0 & 0xff)
+    }
+
+    #[inline(always)]
+    fn counting(self) -> bool {
+        self.0 > 0xff
+    }
+}
+
+/// In one register: why a request's own class failed, over a byte of how many classes have.
+#[derive(Clone, Copy, PartialEq)]
+struct FailedClasses(u32);
+
+impl FailedClasses {
+    const NONE: Self = Self(0);
+
+    #[inline(always)]
+    fn add(&mut self, cause: u32) {
+        self.0 += if *self == Self::NONE { cause << 8 | 1 } else { 1 };
+    }
+
+    #[inline(always)]
+    fn count(self) -> u32 {
+        self.0 & 0xff
+    }
+
+    #[inline(always)]
+    fn first_cause(self) -> Cause {
+        Failure((self.0 >> 8).into()).cause()
+    }
+}
 
 /// Lanes that want the same class from the same hint.
 #[derive(Clone, Copy)]
@@ -32,14 +96,14 @@ impl Party {
     #[inline(always)]
     fn gather(heap: Heap, warp: Warp, class: Class) -> Self {
         // A party never outnumbers the blocks of a page: the warp is split into equal parts.
-        let part_shift = sys::highest(class.capacity()).min(5);
+        let part_shift = sys::highest(class.capacity()).min(WARP_BITS);
         let part = sys::lane() >> part_shift;
         let group = warp.by(class.0 | part << 8);
         // An SM gets enough ways, each with its own page, for twice its 64 warps to ask as much.
         // A few lanes that meet by chance count as one, or mixed sizes would hold many ways.
-        let asked = class.size() * if group.len() > 4 { group.len() } else { 1 };
-        let way_bits = sys::highest((asked - 1) >> (PAGE.ilog2() - 7)).wrapping_add(1);
-        let way = (sys::warp_slot() << (5 - part_shift) | part) & !(u32::MAX << way_bits);
+        let asked = class.size() * if group.len() > CHANCE_LANES { group.len() } else { 1 };
+        let way_bits = sys::highest((asked - 1) >> (PAGE.ilog2() - SHARER_BITS)).wrapping_add(1);
+        let way = (sys::warp_slot() << (WARP_BITS - part_shift) | part) & !(u32::MAX << way_bits);
         Self { group, class, row: heap.row(way) }
     }
 
@@ -47,9 +111,10 @@ impl Party {
     #[inline(always)]
     fn claim(self, heap: Heap, Found { hint, old }: Found) -> Progress {
         let (Self { group, class, .. }, capacity) = (self, self.class.capacity());
-        let hint = group.share(hint);
+        let hint = PageHint(group.share(hint.0));
+        // One shuffle carries the page's ticket, over a byte of how many lanes it serves.
         let offer = group.share(old.ticket() << 8 | old.room_for(class).min(group.len()));
-        let (page, rank, served) = (hint.wrapping_sub(1), group.rank(), offer & 0xff);
+        let (page, rank, served) = (hint.assume_page(), group.rank(), offer & 0xff);
         let slot = ((offer >> 8) + rank) % capacity.max(1);
 
         // One atomic claims each run of slots that share a word of the bitmap.
@@ -87,9 +152,9 @@ fn run_bits(slot: u32, len: u32) -> u64 {
 #[inline(always)]
 pub(super) fn try_hint(heap: Heap, warp: Warp, class: Class) -> Progress {
     let party = Party::gather(heap, warp, class);
-    let mut found = Found { hint: heap.hint(party.row, class).load(), ..Found::NOTHING };
-    if party.group.leads() && found.hint != 0 {
-        found.old = heap.reserve(found.hint - 1, party.group.len());
+    let mut found = Found { hint: heap.hint(party.row, class), ..Found::NOTHING };
+    if party.group.leads() && found.hint.0 != 0 {
+        found.old = heap.reserve(found.hint.assume_page(), party.group.len());
     }
     party.claim(heap, found)
 }
@@ -97,12 +162,11 @@ pub(super) fn try_hint(heap: Heap, warp: Warp, class: Class) -> Progress {
 /// The second try, for a lane whose slot was taken: another slot of the same page.
 #[inline(always)]
 pub(super) fn try_slot(heap: Heap, class: Class, progress: Progress) -> Progress {
-    let page = progress.hint() - 1;
+    let page = progress.hint().assume_page();
     if let Some(slot) = heap.find_slot(page, class, Warp::here().by(page).rank()) {
         return Progress::done(heap.address(page, slot * class.size()));
     }
-    // Give the slot's last owner time to clear its bit.
-    sys::pause(200);
+    sys::pause(CLEARING_PAUSE);
     // As for a block: `unfile_held` relies on a fence before a reservation goes back.
     sys::fence();
     Progress::new(progress.hint(), Progress::UNSERVED)
@@ -123,8 +187,8 @@ pub(super) fn try_near(heap: Heap, class: Class, progress: Progress) -> Progress
 /// The slow path: finishes a request from wherever it has got to. Returns a block and its class.
 #[inline(always)]
 pub(super) fn allocate(mut class: Class, mut progress: Progress) -> Result<(u64, Class), Cause> {
-    // How many classes have failed, and above that why the first did. Only it may grow the heap.
-    let mut failed = 0;
+    // Only the first class may grow the heap.
+    let mut failed = FailedClasses::NONE;
     for _ in 0..ROUNDS {
         if let Some(block) = settle(Heap::bound(), class, progress) {
             return Ok((block, class));
@@ -133,7 +197,7 @@ pub(super) fn allocate(mut class: Class, mut progress: Progress) -> Result<(u64,
         let mut found = Found::NOTHING;
         if party.group.leads() {
             let (count, tried) = (party.group.len(), progress.hint());
-            found = search::anywhere(class, party.row, count, tried, failed == 0);
+            found = search::anywhere(class, party.row, count, tried, failed == FailedClasses::NONE);
         }
         let failure = party.group.share(found.failure());
         progress = party.claim(Heap::bound(), found);
@@ -141,10 +205,10 @@ pub(super) fn allocate(mut class: Class, mut progress: Progress) -> Result<(u64,
             return Ok((block, class));
         }
         if failure != 0 {
-            failed += if failed == 0 { failure << 8 | 1 } else { 1 };
-            match class.next().filter(|_| failed & 0xff <= LARGER_CLASSES) {
+            failed.add(failure);
+            match class.next().filter(|_| failed.count() <= LARGER_CLASSES) {
                 Some(next) => class = next,
-                None => return Err(Failure((failed >> 8).into()).cause()),
+                None => return Err(failed.first_cause()),
             }
         }
     }
@@ -166,7 +230,7 @@ fn settle(heap: Heap, class: Class, progress: Progress) -> Option<u64> {
 /// Takes back the count that a lane holds on a page, if it holds one.
 #[inline(always)]
 fn give_back(heap: Heap, progress: Progress) {
-    if let Some(page) = progress.hint().checked_sub(1) {
+    if let Some(page) = progress.hint().page() {
         let holders = Warp::here().by(page);
         holders.warp.meet();
         if holders.leads() {
@@ -187,14 +251,14 @@ pub(super) fn free(heap: Heap, warp: Warp, block: u64, sound: bool) -> (Tag, boo
     let offset = heap.offset_of(block);
     let page = if sound { (offset / PAGE) as u32 } else { u32::MAX };
     let group = warp.by(page);
-    let (leads, mut before, mut news) = (sound && group.leads(), 0, 0);
+    let (leads, mut before, mut receipt) = (sound && group.leads(), 0, Receipt::NONE);
     if leads {
         let counting = heap.shard(sys::sm()).enabled().load();
         let old = heap.lower_count(page, group.len());
-        (before, news) = (old.count(), old.tag().0 | counting << 8);
+        (before, receipt) = (old.count(), Receipt::new(old.tag(), counting));
     }
-    let news = group.share(news);
-    let (tag, counting) = (Tag(news & 0xff), news > 0xff);
+    let receipt = Receipt(group.share(receipt.0));
+    let (tag, counting) = (receipt.tag(), receipt.counting());
 
     // The page may be recut by now. Until the bits below are clear, its new users pass them by.
     let slot = tag.class().unwrap_or(Class::of(0)).slot_at((offset % PAGE) as u32);
@@ -242,7 +306,7 @@ impl Heap {
         let salt = mix(page << 14 ^ sys::sm() << 6 ^ sys::warp_slot());
         let mut first = (((salt >> 16) * words) >> 16) * 64;
         let leap = LEAP % words.max(1) * 64;
-        for steps_left in (0..3 * words + 16).rev() {
+        for steps_left in (0..LAPS * words + SPARE_STEPS).rev() {
             let word = self.bitmap(page, first);
             let free = !word.load() & u64::MAX >> (first + 64).saturating_sub(capacity);
             if skip < free.count_ones() {
@@ -253,7 +317,8 @@ impl Heap {
                 }
             } else {
                 // After a lap, the slots that this lane passed by have gone to others.
-                skip = (skip - free.count_ones()) >> u32::from(steps_left < 2 * words + 14);
+                skip = (skip - free.count_ones())
+                    >> u32::from(steps_left < (LAPS - 1) * words + (SPARE_STEPS - 2));
                 first = (first + leap).min((first + leap).wrapping_sub(words * 64));
             }
         }

@@ -1,9 +1,11 @@
 //! What the host has done to a heap between kernels: emptying it, and retiring pages.
 
+use core::mem::offset_of;
+
 use super::index::EMPTY;
-use super::large::claim_run;
-use super::{Heap, state};
-use crate::layout::{BITMAP_BYTES, SEGMENT_PAGES};
+use super::large::{claim_run, release_run};
+use super::{Heap, grow, state};
+use crate::layout::{BITMAP_BYTES, Mailbox, Message, SEGMENT_PAGES};
 use crate::page::{Record, Tag};
 use crate::sys;
 
@@ -14,8 +16,7 @@ impl Heap {
     /// Nothing else may use the heap, and the index above the segments must have been zeroed.
     pub(crate) unsafe fn rebuild(self, segment: u32) {
         let first = segment * SEGMENT_PAGES;
-        let header = self.peek(first);
-        if header.tag() == Tag::RETIRED && header.count() > 0 {
+        if self.peek(first).is_retired() {
             for list in 0..=EMPTY {
                 self.segment_word(list, segment).store(0);
             }
@@ -30,14 +31,39 @@ impl Heap {
         self.file(EMPTY, segment, u64::MAX >> (SEGMENT_PAGES - pages));
     }
 
-    /// Takes whole segments out of use if they are all empty, so that the host can unmap them.
-    /// Other kernels may be running.
-    pub(crate) fn retire(self, first: u32, segments: u32) -> bool {
-        let pages = segments * SEGMENT_PAGES;
-        let retired = claim_run(first * SEGMENT_PAGES, pages, Tag::RETIRED);
-        if retired {
-            self.resize(-i64::from(pages));
+    /// Takes whole segments out of use if they are all empty, and tells the host, which may unmap
+    /// them at once. Other kernels may be running.
+    ///
+    /// It holds the courier's lock, so a search that misses these pages looks again or asks a host
+    /// that knows of them. If a courier has the lock, the heap is short of room and keeps them.
+    pub(crate) fn retire(self, first: u32, segments: u32) {
+        let seen = grow::epoch(self);
+        if !seen.is_multiple_of(2)
+            || !state!(self, growth.epoch).claim(seen.into(), u64::from(seen) + 1)
+        {
+            return;
         }
-        retired
+        // Releases the odd epoch to a search that sees the claim below: see the start of `grow`.
+        sys::fence();
+        let (page, pages) = (first * SEGMENT_PAGES, segments * SEGMENT_PAGES);
+        if claim_run(page, pages, Tag::RETIRED) {
+            if (page..page + pages).all(|page| self.bitmap_is_clear(page)) {
+                self.resize(-i64::from(pages));
+                let retired = Message { serial: 0, first, count: segments };
+                self.mailbox(offset_of!(Mailbox, retired)).store(retired.pack());
+            } else {
+                release_run(page, page + pages);
+            }
+        }
+        // Release: the next courier's request follows the word above.
+        state!(self, growth.epoch).release(seen.wrapping_add(2).into());
+    }
+
+    /// Whether every free of a held page's old blocks has ended. A free lowers the count first, and
+    /// its last touch of the page or its bitmap is to clear its bit.
+    fn bitmap_is_clear(self, page: u32) -> bool {
+        // Relaxed: the claim acquired the setting of each bit, so a zero is from its clearing.
+        (0..BITMAP_BYTES as u32 / 8).fold(0, |set, word| set | self.bitmap(page, word * 64).load())
+            == 0
     }
 }

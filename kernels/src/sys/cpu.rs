@@ -16,9 +16,9 @@ use core::sync::atomic::fence as fence_with;
 
 /// Runs `$body` with `$atomic` standing for the atomic at `$address`.
 macro_rules! on {
-    ($type:ident, $modelled:ident, $address:expr, |$atomic:ident| $body:expr) => {{
+    ($type:ident, $modelled:ident, $name:ident, $address:expr, |$atomic:ident| $body:expr) => {{
         #[cfg(loom)]
-        if let Some(result) = $modelled($address, |$atomic| $body) {
+        if let Some(result) = $modelled($address, stringify!($name), |$atomic| $body) {
             return result;
         }
         // SAFETY: `at` was promised an aligned, valid address.
@@ -31,7 +31,7 @@ macro_rules! operations {
     ($type:ident, $modelled:ident;
      $(fn $name:ident($($arg:ident: $of:ty),*) -> $result:ty = |$atomic:ident| $body:expr;)*) => {$(
         pub(crate) fn $name(self, $($arg: $of),*) -> $result {
-            on!($type, $modelled, self.0, |$atomic| $body)
+            on!($type, $modelled, $name, self.0, |$atomic| $body)
         }
     )*};
 }
@@ -49,6 +49,7 @@ impl Word {
         fn load() -> u64 = |word| word.load(Ordering::Relaxed);
         fn acquire() -> u64 = |word| word.load(Ordering::Acquire);
         fn store(value: u64) -> () = |word| word.store(value, Ordering::Relaxed);
+        fn clear() -> () = |word| word.store(0, Ordering::Relaxed);
         fn release(value: u64) -> () = |word| word.store(value, Ordering::Release);
         fn fetch_add(value: u64, order: Order) -> u64 = |word| word.fetch_add(value, ordering(order));
         fn fetch_or(value: u64, order: Order) -> u64 = |word| word.fetch_or(value, ordering(order));
@@ -80,11 +81,13 @@ pub(crate) fn fence() {
     fence_with(Ordering::AcqRel);
 }
 
+pub(crate) use fence as fence_system;
+
 /// # Safety
 /// The range must be valid, and nobody else may be using it.
 pub(crate) unsafe fn zero(address: u64, len: u32) {
     for offset in (0..len).step_by(8) {
-        Word(address + u64::from(offset)).store(0);
+        Word(address + u64::from(offset)).clear();
     }
 }
 
@@ -101,6 +104,7 @@ pub struct Place {
 
 std::thread_local! {
     static BINDING: Cell<Binding> = Cell::new(Binding::zeroed());
+    static MODULE: Cell<u64> = const { Cell::new(0) };
     static PLACE: Cell<Place> = Cell::new(Place::zeroed());
 }
 
@@ -113,12 +117,17 @@ pub(crate) fn binding() -> Binding {
     BINDING.get()
 }
 
-/// Sets the calling thread's binding.
+pub(crate) fn module() -> u64 {
+    MODULE.get()
+}
+
+/// Sets the calling thread's binding, and the number of the module that it stands for.
 ///
 /// # Safety
 /// It must be all zero, or describe a MemSys that outlives the thread's use of it.
-pub(crate) unsafe fn bind(binding: Binding) {
+pub unsafe fn bind(binding: Binding, module: u64) {
     BINDING.set(binding);
+    MODULE.set(module);
 }
 
 pub(crate) fn abi_version() -> u64 {
@@ -149,6 +158,14 @@ pub(crate) fn block() -> [u32; 3] {
     [0; 3]
 }
 
+pub(crate) fn block_size() -> [u32; 3] {
+    [thread_count().max(1), 1, 1]
+}
+
+pub(crate) fn grid_size() -> [u32; 3] {
+    [1; 3]
+}
+
 /// The thread's index in its launch.
 pub fn thread_index() -> u32 {
     PLACE.get().index
@@ -161,6 +178,11 @@ pub fn thread_count() -> u32 {
 
 /// Nanoseconds since the first call.
 pub fn now() -> u64 {
+    // A model's executions must not depend on the clock.
+    #[cfg(loom)]
+    if super::model::is_running() {
+        return 0;
+    }
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed().as_nanos() as u64
 }
@@ -201,6 +223,10 @@ pub(crate) fn matching(lanes: u32, _key: u32) -> u32 {
 
 pub(crate) fn unanimous(_lanes: u32, _value: u64) -> bool {
     true
+}
+
+pub(crate) fn lanes_seem_alike(_lanes: u32) -> bool {
+    false
 }
 
 pub(crate) fn ballot(_lanes: u32, yes: bool) -> u32 {

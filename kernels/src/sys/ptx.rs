@@ -126,6 +126,13 @@ pub(crate) fn fence() {
     unsafe { asm!("fence.acq_rel.gpu;", options(nostack)) }
 }
 
+/// Waits until the thread's earlier writes, those to host memory too, are complete.
+#[inline(always)]
+pub(crate) fn fence_system() {
+    // SAFETY: a fence touches no memory.
+    unsafe { asm!("fence.acq_rel.sys;", options(nostack)) }
+}
+
 /// Zeroes `len` bytes at `address`. Both are multiples of 16.
 ///
 /// # Safety
@@ -140,8 +147,7 @@ pub(crate) unsafe fn zero(address: u64, len: u32) {
 }
 
 // Rust cannot say `.visible .global` of a variable that only inline PTX reads. It is not `.const`
-// because `NRT_MemSys_set` writes it, and because a destructor may be called from another module's
-// kernel, whose constant bank differs. Its name ends in the ABI version, so that code inlined from
+// because `NRT_MemSys_set` writes it. Its name ends in the ABI version, so that code inlined from
 // another version fails to link.
 #[cfg(any(feature = "nrt", feature = "control"))]
 core::arch::global_asm!(
@@ -151,7 +157,7 @@ core::arch::global_asm!(
     version = const ABI_VERSION,
 );
 
-#[cfg(not(any(feature = "nrt", feature = "control")))]
+#[cfg(not(any(feature = "nrt", feature = "control", feature = "ragged")))]
 core::arch::global_asm!(
     ".extern .global .align 128 .b8 NRT_binding_{}[{}];",
     const ABI_VERSION,
@@ -191,12 +197,27 @@ pub(crate) fn binding() -> Binding {
     bytemuck::cast([state, ranges, data, tables])
 }
 
-/// Sets this module's binding.
+/// The host's number for this module, or zero.
+#[inline(always)]
+pub(crate) fn module() -> u64 {
+    let at = binding_address(sm());
+    let module;
+    // SAFETY: as in `binding`.
+    unsafe {
+        asm!(
+            "ld.global.nc.u64 {}, [{}+32];",
+            out(reg64) module, in(reg64) at, options(nostack, nomem, pure),
+        )
+    }
+    module
+}
+
+/// Sets this module's binding and its number.
 ///
 /// # Safety
 /// It must be all zero or describe a live MemSys, and no kernel may be using the old one.
 #[inline(always)]
-pub(crate) unsafe fn bind(binding: Binding) {
+pub(crate) unsafe fn bind(binding: Binding, module: u64) {
     let [a, b, c, d]: [u64; 4] = bytemuck::cast(binding);
     for copy in 0..SHARDS as u32 {
         // SAFETY: the copy lies in the variable.
@@ -204,7 +225,8 @@ pub(crate) unsafe fn bind(binding: Binding) {
             asm!(
                 "st.global.v2.u64 [{at}], {{{}, {}}};",
                 "st.global.v2.u64 [{at}+16], {{{}, {}}};",
-                in(reg64) a, in(reg64) b, in(reg64) c, in(reg64) d,
+                "st.global.u64 [{at}+32], {};",
+                in(reg64) a, in(reg64) b, in(reg64) c, in(reg64) d, in(reg64) module,
                 at = in(reg64) binding_address(copy), options(nostack),
             )
         }
@@ -267,6 +289,18 @@ pub(crate) fn block() -> [u32; 3] {
     [register!("ctaid.x"), register!("ctaid.y"), register!("ctaid.z")]
 }
 
+/// The threads of a block.
+#[inline(always)]
+pub(crate) fn block_size() -> [u32; 3] {
+    [register!("ntid.x"), register!("ntid.y"), register!("ntid.z")]
+}
+
+/// The blocks of the grid.
+#[inline(always)]
+pub(crate) fn grid_size() -> [u32; 3] {
+    [register!("nctaid.x"), register!("nctaid.y"), register!("nctaid.z")]
+}
+
 /// The thread's index in a one-dimensional launch.
 #[inline(always)]
 pub fn thread_index() -> u32 {
@@ -323,7 +357,7 @@ pub fn active() -> u32 {
 ///
 /// ptxas 13.0 takes such a mask to be the same in every lane, and then tests only one lane's for
 /// divergence. On an H200, with several parts of a warp inside one function, ballots after a
-/// branch then lost votes. Any other mask gets a full test.
+/// branch then lost votes. Any other mask gets a full test, except in a recursive function.
 #[inline(always)]
 pub(crate) fn opaque(lanes: u32) -> u32 {
     lanes & (register!("lanemask_lt") | register!("lanemask_ge"))
@@ -349,6 +383,42 @@ pub(crate) fn highest(bits: u32) -> u32 {
     place
 }
 
+macro_rules! arithmetic {
+    ($($name:ident($($arg:ident),*) = $single:literal, $double:literal;)*) => {
+        /// The GPU's own instructions, which round as IEEE 754 says.
+        pub(crate) trait Arithmetic {
+            $(fn $name(self $(, $arg: Self)*) -> Self;)*
+        }
+        arithmetic!(@for f32, reg32; $($name($($arg),*) = $single;)*);
+        arithmetic!(@for f64, reg64; $($name($($arg),*) = $double;)*);
+    };
+    (@for $type:ty, $reg:ident; $($name:ident($($arg:ident),*) = $text:literal;)*) => {
+        impl Arithmetic for $type {$(
+            #[inline(always)]
+            fn $name(self $(, $arg: Self)*) -> Self {
+                let result;
+                // SAFETY: it is arithmetic.
+                unsafe {
+                    asm!(
+                        $text, out($reg) result, in($reg) self, $(in($reg) $arg,)*
+                        options(nostack, nomem, pure),
+                    )
+                }
+                result
+            }
+        )*}
+    };
+}
+
+arithmetic! {
+    round_down() = "cvt.rmi.f32.f32 {}, {};", "cvt.rmi.f64.f64 {}, {};";
+    round_up() = "cvt.rpi.f32.f32 {}, {};", "cvt.rpi.f64.f64 {}, {};";
+    round_to_zero() = "cvt.rzi.f32.f32 {}, {};", "cvt.rzi.f64.f64 {}, {};";
+    round_to_even() = "cvt.rni.f32.f32 {}, {};", "cvt.rni.f64.f64 {}, {};";
+    square_root() = "sqrt.rn.f32 {}, {};", "sqrt.rn.f64 {}, {};";
+    fused(factor, term) = "fma.rn.f32 {}, {}, {}, {};", "fma.rn.f64 {}, {}, {}, {};";
+}
+
 // Each function below must be called by all of `lanes`, or it hangs.
 
 /// Those of `lanes` that pass the same key.
@@ -366,6 +436,8 @@ pub(crate) fn matching(lanes: u32, key: u32) -> u32 {
 }
 
 /// Whether all of `lanes` pass the same value.
+///
+/// It takes the answer from the mask, since the predicate is [not safe](lanes_seem_alike).
 #[inline(always)]
 pub fn unanimous(lanes: u32, value: u64) -> bool {
     let peers: u32;
@@ -377,6 +449,23 @@ pub fn unanimous(lanes: u32, value: u64) -> bool {
         )
     }
     peers != 0
+}
+
+/// False for two lanes or more, unless ptxas takes every value to be the same in all lanes.
+///
+/// It does so in a recursive function, from 12.9 to 13.5 at least. It then sees through
+/// [`opaque`], and turns the predicate of `match.all` into true, by which this tells.
+#[inline(always)]
+pub(crate) fn lanes_seem_alike(lanes: u32) -> bool {
+    let alike: u32;
+    // SAFETY: it touches no memory.
+    unsafe {
+        asm!(
+            "{{ .reg .pred p; .reg .b32 peers; match.all.sync.b64 peers|p, {1}, {2}; selp.u32 {0}, 1, 0, p; }}",
+            out(reg32) alike, in(reg64) u64::from(lane()), in(reg32) lanes, options(nostack),
+        )
+    }
+    alike != 0
 }
 
 /// Those of `lanes` that vote yes.

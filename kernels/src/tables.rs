@@ -1,0 +1,228 @@
+//! Where everything is: from a module's binding to the atomics of its heap.
+
+use core::mem::offset_of;
+
+use crate::class::Class;
+use crate::layout::{
+    BITMAP_BYTES, Binding, HINT_ROW_BYTES, PAGE, SEGMENT_PAGES, SHARDS, Shard, State,
+    ZONE_INDEX_BYTES, index_offset,
+};
+use crate::page::{Header, PageHint, Record, Tag};
+use crate::sys::{self, Hint, HostWord, Word};
+
+/// The [`Word`] of a field of the [`State`].
+macro_rules! state {
+    ($heap:expr, $($field:tt)+) => {
+        $heap.state_word(core::mem::offset_of!($crate::layout::State, $($field)+))
+    };
+}
+pub(crate) use state;
+
+/// A module's view of its heap.
+///
+/// Only [`is_set`](Self::is_set) and the fast-path tests may be called on an unset one. A page
+/// number passed to any method is below the frontier: each comes from a hint, the index or a live
+/// block. Every `unsafe` block here rests on those two rules and on the host's layout.
+#[derive(Clone, Copy)]
+pub(crate) struct Heap(Binding);
+
+impl Heap {
+    /// Out-of-line functions call this again, which costs less than eight argument registers.
+    #[inline(always)]
+    pub(crate) fn bound() -> Self {
+        Self(sys::binding())
+    }
+
+    /// The heap of a binding that need not be the thread's own.
+    #[cfg(not(target_arch = "nvptx64"))]
+    pub(crate) fn at(binding: Binding) -> Self {
+        Self(binding)
+    }
+
+    /// Like [`bound`](Self::bound), but the loads start here and not at their first use.
+    #[inline(always)]
+    pub(crate) fn bound_now() -> Self {
+        let binding = sys::binding();
+        sys::keep(bytemuck::cast(binding));
+        Self(binding)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_set(self) -> bool {
+        self.0.state != 0
+    }
+
+    /// Whether it is set and not in checked mode.
+    #[inline(always)]
+    pub(crate) fn is_fast(self) -> bool {
+        self.0.fast_pages != 0
+    }
+
+    /// Whether it [`is_fast`](Self::is_fast) and `address` is in its range.
+    #[inline(always)]
+    pub(crate) fn is_fast_at(self, address: u64) -> bool {
+        self.offset_of(address) / PAGE < u64::from(self.0.fast_pages)
+    }
+
+    #[inline(always)]
+    pub(crate) fn offset_of(self, address: u64) -> u64 {
+        address.wrapping_sub(self.0.data)
+    }
+
+    #[inline(always)]
+    pub(crate) fn address(self, page: u32, offset: u32) -> u64 {
+        self.0.data + u64::from(page) * PAGE + u64::from(offset)
+    }
+
+    #[inline(always)]
+    pub(crate) fn state_word(self, offset: usize) -> Word {
+        // SAFETY: offsets come from `offset_of!` on the state.
+        unsafe { Word::at(self.0.state + offset as u64) }
+    }
+
+    /// A word of the mailbox.
+    #[inline(always)]
+    pub(crate) fn mailbox(self, offset: usize) -> HostWord {
+        // SAFETY: offsets come from `offset_of!` on the mailbox, which outlives the state.
+        unsafe { HostWord::at(state!(self, config.mailbox).load() + offset as u64) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn shard(self, index: u32) -> ShardAt {
+        let offset = offset_of!(State, shards) + index as usize % SHARDS * size_of::<Shard>();
+        ShardAt(self.0.state + offset as u64)
+    }
+
+    /// The row of hints for one of the calling SM's ways.
+    #[inline(always)]
+    pub(crate) fn row(self, way: u32) -> u32 {
+        (sys::sm() + way * u32::from(self.0.row_stride)) & u32::from(self.0.row_mask)
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows(self) -> u32 {
+        u32::from(self.0.row_mask) + 1
+    }
+
+    /// The page that `row` last used for `class`.
+    #[inline(always)]
+    pub(crate) fn hint(self, row: u32, class: Class) -> PageHint {
+        PageHint(self.hint_word(row, class).load())
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_hint(self, row: u32, class: Class, page: u32) {
+        self.hint_word(row, class).store(PageHint::of(page).0);
+    }
+
+    #[inline(always)]
+    pub(crate) fn hint_word(self, row: u32, class: Class) -> Hint {
+        let offset = size_of::<State>() as u32 + row * HINT_ROW_BYTES as u32 + class.0 * 4;
+        // SAFETY: rows are masked, and classes are below `Class::COUNT`.
+        unsafe { Hint::at(self.0.state + u64::from(offset)) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn record_address(self, page: u32) -> u64 {
+        self.0.state + u64::from(self.0.records + page * size_of::<Record>() as u32)
+    }
+
+    #[inline(always)]
+    fn record(self, page: u32, offset: usize) -> Word {
+        // SAFETY: the records of every segment below the frontier stay mapped.
+        unsafe { Word::at(self.record_address(page) + offset as u64) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn header(self, page: u32) -> Word {
+        self.record(page, offset_of!(Record, header))
+    }
+
+    /// The header as it was a moment ago.
+    #[inline(always)]
+    pub(crate) fn peek(self, page: u32) -> Header {
+        Header(self.header(page).load())
+    }
+
+    /// Changes the tag of a page on which the caller holds a count, so that nobody else can.
+    #[inline(always)]
+    pub(crate) fn retag(self, page: u32, old: Tag, new: Tag) {
+        self.header(page).add(u64::from(new.0).wrapping_sub(old.0.into()) << 32);
+    }
+
+    /// The length of the run that starts at `page`.
+    #[inline(always)]
+    pub(crate) fn run_pages(self, page: u32) -> Word {
+        self.record(page + 1, offset_of!(Record, run_pages))
+    }
+
+    /// The word of `list` that has a bit for each page of `segment`.
+    #[inline(always)]
+    pub(crate) fn segment_word(self, list: u32, segment: u32) -> Word {
+        self.record(segment * SEGMENT_PAGES + list, offset_of!(Record, list_word))
+    }
+
+    /// The word of `list` for a column of `zone`. Column 64 is the root.
+    #[inline(always)]
+    pub(crate) fn index_word(self, list: u32, zone: u32, column: u32) -> Word {
+        let offset = zone * ZONE_INDEX_BYTES as u32 + (column * 64 + list) * 8;
+        // SAFETY: the host lays out an index for every zone that has addresses.
+        unsafe { Word::at(self.0.state + u64::from(index_offset(self.rows()) as u32 + offset)) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn bitmap_address(self, page: u32) -> u64 {
+        self.0.state + u64::from(self.0.bitmaps) + u64::from(page) * BITMAP_BYTES
+    }
+
+    /// The word with the bit of `slot`, which is set while the slot is in use. The caller holds,
+    /// or has just given up, a count on the page.
+    #[inline(always)]
+    pub(crate) fn bitmap(self, page: u32, slot: u32) -> Word {
+        // SAFETY: a bitmap is unmapped only after its page was retired and all kernels ended.
+        unsafe { Word::at(self.bitmap_address(page) + u64::from(slot / 64 * 8)) }
+    }
+}
+
+/// One [`Shard`] of a heap.
+#[derive(Clone, Copy)]
+pub(crate) struct ShardAt(u64);
+
+impl ShardAt {
+    #[inline(always)]
+    fn word(self, offset: usize) -> Word {
+        // SAFETY: offsets lead into the shard, or into its line of an array of the same stride.
+        unsafe { Word::at(self.0 + offset as u64) }
+    }
+
+    #[inline(always)]
+    fn hint(self, offset: usize) -> Hint {
+        // SAFETY: as above.
+        unsafe { Hint::at(self.0 + offset as u64) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn enabled(self) -> Hint {
+        self.hint(offset_of!(Shard, enabled))
+    }
+
+    #[inline(always)]
+    pub(crate) fn window(self) -> Hint {
+        self.hint(offset_of!(Shard, window))
+    }
+
+    #[inline(always)]
+    pub(crate) fn count(self, counter: usize) -> Word {
+        self.word(offset_of!(State, counts) - offset_of!(State, shards) + counter % 4 * 8)
+    }
+
+    #[inline(always)]
+    pub(crate) fn drift(self) -> Word {
+        self.word(offset_of!(State, drifts) - offset_of!(State, shards))
+    }
+
+    #[inline(always)]
+    pub(crate) fn high(self) -> Word {
+        self.word(offset_of!(Shard, high))
+    }
+}
