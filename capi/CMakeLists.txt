@@ -1,13 +1,16 @@
-# memsys for CMake. Add this folder with add_subdirectory or FetchContent (SOURCE_SUBDIR capi), then
+# memsys for CMake. Install it and use find_package, or add this folder with add_subdirectory or
+# FetchContent (SOURCE_SUBDIR capi). Then
 #
 #   memsys_link(<target> [REPLACE_MALLOC])
 #
 # for a program or a shared library with kernels. Host code alone can link memsys::memsys.
 cmake_minimum_required(VERSION 3.20)
-project(memsys LANGUAGES NONE)
+get_filename_component(root "${CMAKE_CURRENT_SOURCE_DIR}" DIRECTORY)
+file(STRINGS "${root}/Cargo.toml" version REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(memsys VERSION ${version} LANGUAGES NONE)
 
 set(MEMSYS_LIBRARY "" CACHE FILEPATH "A libmemsys.so of this release. If empty, cargo builds one.")
-get_filename_component(root "${CMAKE_CURRENT_SOURCE_DIR}" DIRECTORY)
 
 add_library(memsys::memsys SHARED IMPORTED GLOBAL)
 if(MEMSYS_LIBRARY)
@@ -15,7 +18,7 @@ if(MEMSYS_LIBRARY)
 else()
   find_program(MEMSYS_CARGO cargo REQUIRED)
   set(library "${CMAKE_CURRENT_BINARY_DIR}/release/libmemsys.so")
-  add_custom_target(memsys_cargo
+  add_custom_target(memsys_cargo ALL
     COMMAND "${MEMSYS_CARGO}" build --release --locked --package memsys-capi
             --target-dir "${CMAKE_CURRENT_BINARY_DIR}"
     BYPRODUCTS "${library}" WORKING_DIRECTORY "${root}" USES_TERMINAL VERBATIM)
@@ -23,41 +26,19 @@ else()
 endif()
 set_target_properties(memsys::memsys PROPERTIES
   IMPORTED_LOCATION "${library}"
-  INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_SOURCE_DIR}/include;${root}/include")
+  INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_SOURCE_DIR}/include;${root}/include"
+  MEMSYS_PTX_DIR "${root}/ptx"
+  MEMSYS_INSTALL_RPATH "$ORIGIN/../lib")
 
-function(memsys_link target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg REPLACE_MALLOC "" "")
-  if(arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "memsys_link takes a target and REPLACE_MALLOC, not ${arg_UNPARSED_ARGUMENTS}")
-  endif()
-  set(files nrt)
-  if(arg_REPLACE_MALLOC)
-    list(APPEND files malloc)
-  endif()
+include(cmake/memsys_link.cmake)
 
-  # CMake has no rule for PTX, so nvcc makes objects of it, for the target's architectures.
-  get_target_property(architectures ${target} CUDA_ARCHITECTURES)
-  if(architectures MATCHES "^(native|all|all-major)$")
-    set(flags -arch=${architectures})
-  elseif(architectures)
-    list(TRANSFORM architectures REPLACE "-(real|virtual)$" "")
-    list(REMOVE_DUPLICATES architectures)
-    foreach(architecture IN LISTS architectures)
-      list(APPEND flags "-gencode=arch=compute_${architecture},code=[sm_${architecture},compute_${architecture}]")
-    endforeach()
-  endif()
-  separate_arguments(own_flags NATIVE_COMMAND "${CMAKE_CUDA_FLAGS}")
-  if(CMAKE_CUDA_HOST_COMPILER)
-    list(APPEND flags -ccbin "${CMAKE_CUDA_HOST_COMPILER}")
-  endif()
-  foreach(file IN LISTS files)
-    set(ptx "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../ptx/${file}.ptx")
-    set(object "${CMAKE_CURRENT_BINARY_DIR}/${target}.memsys_${file}.o")
-    add_custom_command(OUTPUT "${object}" DEPENDS "${ptx}" VERBATIM
-      COMMAND "${CMAKE_CUDA_COMPILER}" -dc -Xcompiler=-fPIC ${flags} ${own_flags} "${ptx}" -o "${object}")
-    target_sources(${target} PRIVATE "${object}")
-  endforeach()
-  set_target_properties(${target} PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
-  # The property serves a target whichever form of target_link_libraries it uses.
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES memsys::memsys)
-endfunction()
+# The package is relocatable, so its own files name these folders and not GNUInstallDirs.
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(memsysConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+configure_file(cmake/memsys.pc.in memsys.pc @ONLY)
+install(PROGRAMS "${library}" DESTINATION lib RENAME libmemsys.so)
+install(DIRECTORY include/ ../include/ DESTINATION include)
+install(FILES ../ptx/nrt.ptx ../ptx/malloc.ptx ../LICENSE-APACHE ../LICENSE-MIT DESTINATION share/memsys)
+install(FILES cmake/memsysConfig.cmake cmake/memsys_link.cmake
+  "${CMAKE_CURRENT_BINARY_DIR}/memsysConfigVersion.cmake" DESTINATION lib/cmake/memsys)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/memsys.pc" DESTINATION lib/pkgconfig)

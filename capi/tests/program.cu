@@ -90,5 +90,14 @@ int main(int, char** arguments) {
   EXPECT(serve(1, 64) == 1024);
   memsys_destroy(second);
   EXPECT(serve(1, 64) == 0);
+
+  // A reset leaves a destroyed context current.
+  EXPECT(cudaDeviceReset() == cudaSuccess);
+  EXPECT(memsys_create(nullptr, &first) == MEMSYS_OK);
+  EXPECT(memsys_attach_program(first) == MEMSYS_OK);
+  EXPECT(serve(1, 64) == 1024);
+  EXPECT(cudaDeviceReset() == cudaSuccess);
+  EXPECT_FAILURE(memsys_check(first, nullptr), MEMSYS_DRIVER, "destroyed or reset");
+  memsys_destroy(first);
   return 0;
 }
