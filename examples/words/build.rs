@@ -1,0 +1,3 @@
+fn main() {
+    memsys_build::Kernels::new(".").compile("kernels.ptx");
+}
