@@ -1,29 +1,31 @@
-"""Acts on MEMSYS_NUMBA. memsys.pth imports this at start-up, if that is set.
+"""Acts on MEMSYS_NUMBA and MEMSYS_CUDF. memsys.pth imports this at start-up, if one is set.
 
-Nothing else is imported until the program imports numba.cuda itself.
+Nothing else is imported until the program imports numba.cuda, numba_cuda_mlir or cudf itself.
 """
 
 from __future__ import annotations
 
+import os
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from importlib.machinery import ModuleSpec
     from types import ModuleType
 
 
-class InstallAfterImport:
-    """Lets the other finders find numba.cuda, and installs memsys once it has run."""
+class AfterImport:
+    """Lets the other finders find the module `name`, and calls `then` once it has run."""
 
-    searching = False
+    def __init__(self, name: str, then: Callable[[], None]) -> None:
+        self.name, self.then, self.searching = name, then, False
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         # numba-cuda's own finder asks every other, this one included.
-        if name != "numba.cuda" or self.searching:
+        if name != self.name or self.searching:
             return None
         self.searching = True
         try:
@@ -35,14 +37,31 @@ class InstallAfterImport:
             return spec
         run = spec.loader.exec_module
 
-        def run_and_install(module: ModuleType) -> None:
+        def run_and_call(module: ModuleType) -> None:
             run(module)
-            from memsys.numba import _install_if_asked
+            self.then()
 
-            _install_if_asked()
-
-        spec.loader.exec_module = run_and_install  # type: ignore[method-assign]
+        spec.loader.exec_module = run_and_call  # type: ignore[method-assign]
         return spec
 
 
-sys.meta_path.insert(0, InstallAfterImport())
+def install_after(name: str) -> None:
+    def install() -> None:
+        from memsys.numba import _install_if_asked
+
+        _install_if_asked(name)
+
+    sys.meta_path.insert(0, AfterImport(name, install))
+
+
+def install_for_cudf() -> None:
+    from memsys.cudf import _install_if_asked
+
+    _install_if_asked()
+
+
+if os.environ.get("MEMSYS_CUDF"):
+    sys.meta_path.insert(0, AfterImport("cudf", install_for_cudf))
+if os.environ.get("MEMSYS_NUMBA"):
+    install_after("numba.cuda")
+    install_after("numba_cuda_mlir")

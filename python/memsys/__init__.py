@@ -1,6 +1,7 @@
 """A fast, growing heap for allocation inside GPU kernels.
 
 `memsys.numba` puts numba-cuda's kernels on it, and `memsys.cupy` compiles CUDA C++ for it.
+`link` and `attach` serve any other launcher.
 
 Each CUDA context has its own heap. The functions here use the current context's, wait for all its
 work, and raise `OutOfMemoryError` if an allocation has failed.
@@ -16,10 +17,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from . import _native
+from ._launchers import attach, get_include, get_ptx, link
 from ._native import (
     Array,
     Error,
     LeakError,
+    Module,
     OutOfMemoryError,
     Report,
     Results,
@@ -27,19 +30,26 @@ from ._native import (
     Stats,
     configure,
 )
+from ._ragged import Ragged
 
 __all__ = [
     "Array",
     "Error",
     "LeakError",
+    "Module",
     "OutOfMemoryError",
+    "Ragged",
     "Report",
     "Results",
     "SizeClass",
     "Stats",
+    "attach",
     "check",
     "configure",
+    "get_include",
+    "get_ptx",
     "leak_check",
+    "link",
     "report",
     "stats",
     "trim",
@@ -86,12 +96,15 @@ def _print_unreported(*messages: str | None) -> None:
 atexit.register(lambda: _print_unreported(*_native.check_at_exit()))
 
 if TYPE_CHECKING:
+    from . import cudf as cudf
     from . import cupy as cupy
     from . import numba as numba
     from . import pool as pool
+    from . import share as share
+    from . import torch as torch
 else:
 
     def __getattr__(name: str) -> ModuleType:
-        if name in ("cupy", "numba", "pool"):
+        if name in ("cudf", "cupy", "numba", "pool", "share", "torch"):
             return importlib.import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

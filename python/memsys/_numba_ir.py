@@ -1,30 +1,52 @@
 """Changes to a kernel's LLVM IR."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from llvmlite import ir
-
-_BYTES = ir.IntType(8).as_pointer()
-_ARRAY_START = (_BYTES, _BYTES, ir.IntType(64), ir.IntType(64))
+from numba.cuda import types
 
 
-def fold_argument_meminfos(kernel: Any) -> None:
+def fold_argument_meminfos(kernel: Any, context: Any, argtypes: Iterable[Any]) -> None:
     """Tells the compiler what every launch does: an array argument has no MemInfo.
 
     Counting then vanishes from views of arguments, and a kernel that allocates nothing calls
     nothing.
     """
+    kinds = (kind for type_ in argtypes for kind in _is_meminfo(context, type_))
+    meminfos = {id(arg) for arg, is_one in zip(kernel.args, kinds, strict=True) if is_one}
     for instruction in kernel.entry_basic_block.instructions:
-        if (
-            isinstance(instruction, ir.InsertValue)
-            and isinstance(instruction.value, ir.Argument)
-            and list(instruction.indices) == [0]
-            and tuple(instruction.type.elements)[:4] == _ARRAY_START
-        ):
-            null = ir.Constant(_BYTES, None)
+        if isinstance(instruction, ir.InsertValue) and id(instruction.value) in meminfos:
+            null = instruction.value.type(None)
             instruction.replace_usage(instruction.value, null)
             instruction.value = null
+
+
+def _is_meminfo(context: Any, type_: Any) -> Iterator[bool]:
+    """For each of the parameters that an argument of this type becomes."""
+    # A `Ragged` has parts, which are arrays.
+    if isinstance(members := getattr(type_, "parts", type_), tuple | types.BaseTuple):
+        for member in members:
+            yield from _is_meminfo(context, member)
+    else:
+        parameters = context.get_arg_packer([type_]).argument_types
+        yield from (at == 0 and isinstance(type_, types.Array) for at in range(len(parameters)))
+
+
+def mark_recursion(module: Any) -> None:
+    """Takes the address of each function that calls itself, or else ptxas miscompiles it.
+
+    host/linker/recursion.rs has the details.
+    """
+    word = ir.IntType(64)
+    for function in module.functions:
+        instructions = (each for block in function.blocks for each in block.instructions)
+        if any(isinstance(each, ir.CallInstr) and each.callee is function for each in instructions):
+            builder = ir.IRBuilder(function.entry_basic_block)
+            builder.position_before(function.entry_basic_block.terminator)
+            address, use = builder.ptrtoint(function, word), ir.FunctionType(ir.VoidType(), [word])
+            builder.asm(use, "// $0", "l", [address], side_effect=True)
 
 
 def linkable_with_nvrtc(text: str) -> str:
@@ -32,11 +54,13 @@ def linkable_with_nvrtc(text: str) -> str:
     if '!"Debug Info Version"' not in text:
         return text
     lines, scope = [], None
+    first_lines = dict(re.findall(r"(!\d+) = distinct !DISubprogram\(.*\bline: (\d+)", text))
     for line in text.replace('i32 2, !"Debug Info', 'i32 1, !"Debug Info').split("\n"):
         if line.startswith("define "):
             scope = re.search(r"!dbg (!\d+)", line)
-        elif scope and re.match(r'\s*call void @"NRT_', line) and "!dbg" not in line:
-            # A call that is to be inlined must have a location.
-            line += f", !dbg !DILocation(line: 0, scope: {scope[1]})"
+        elif scope and re.match(r'\s*call void @"(NRT|memsys)_', line) and "!dbg" not in line:
+            # A call that is to be inlined must have a location. For line 0, NVVM would put a `.loc`
+            # in the middle of each call that is left.
+            line += f", !dbg !DILocation(line: {first_lines[scope[1]]}, scope: {scope[1]})"
         lines.append(line)
     return "\n".join(lines)

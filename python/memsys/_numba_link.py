@@ -16,13 +16,22 @@ from . import _native
 # A kernel needs the registers of its hungriest callee. Fewer make the runtime's calls slower,
 # and more leave room for fewer threads.
 REGISTERS = 40
+# A caller of `malloc` or `free` expects it to leave every register from R32 up alone.
+MALLOC_REGISTERS = 32
 REGISTER_FILE = 65536
 FEWEST_REGISTERS = 24
 
 
-def register_limit(ptx: str, max_registers: int | None) -> int:
+def names_runtime(file: Any) -> bool:
+    """Whether a file of a kernel's `link` has an `NRT_*` name in it, or is marked `nrt=True`."""
+    data = Path(file).read_bytes() if isinstance(file, str) else file.data
+    named = ("NRT_" in data) if isinstance(data, str) else (b"NRT_" in bytes(data))
+    return named or getattr(file, "nrt", False)
+
+
+def register_limit(ptx: str, max_registers: int | None, *, replace_malloc: bool) -> int:
     """The registers that the runtime may use, given the kernel's own limit and launch bounds."""
-    limit = min(max_registers or REGISTERS, REGISTERS)
+    limit = min(max_registers or REGISTERS, MALLOC_REGISTERS if replace_malloc else REGISTERS)
     threads = re.search(r"^\.maxntid (\d+)(?:, (\d+), (\d+))?", ptx, re.MULTILINE)
     blocks = re.search(r"^\.minnctapersm (\d+)", ptx, re.MULTILINE)
     if threads and blocks:

@@ -8,9 +8,12 @@ import gc
 import re
 from collections.abc import Callable
 from contextvars import ContextVar
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cuda.bindings import nvjitlink
 from cuda.core import ObjectCode
 from numba.cuda import codegen, config, dispatcher
 from numba.cuda.core import sigutils
@@ -18,16 +21,19 @@ from numba.cuda.core.compiler_lock import global_compiler_lock
 from numba.cuda.cudadrv import devices, driver
 from numba.cuda.descriptor import cuda_target
 from numba.cuda.memory_management.nrt import NRT_LIBRARY, rtsys
+from numba.cuda.target import CUDATargetContext
 
-from . import _native, _numba_ir, _numba_link, _print_unreported
-from ._hooks import then_poll, watch_cupy, wrap
-from ._numba_results import ResultsType, holds_results
+from . import _native, _numba_copies, _numba_ir, _numba_link, _numba_unwind, _numba_waits
+from ._hooks import assign, watch_cupy, wrap
 from ._numba_rtsys import Rtsys
+from ._ragged import Ragged
 from .numba import _unpickle_cubins
 
 Original = Callable[..., Any]
 
 _build = "", False
+# A kernel that links one of these gets our `malloc`, whatever the build says.
+_malloc_files: set[str] = set()
 _compiling: ContextVar[Any] = ContextVar("kernel")
 
 
@@ -38,10 +44,13 @@ def apply(build: tuple[str, bool]) -> None:
         _build = build
         kernel, library = dispatcher._Kernel, codegen.CUDACodeLibrary
 
-        config.CUDA_ENABLE_NRT = True
-        kernel.NRT_functions = _native.symbols()
+        assign(config, "CUDA_ENABLE_NRT", True, may_be_new=True)
+        assign(kernel, "NRT_functions", _native.symbols())
         wrap(kernel, "__init__", _compile)
         wrap(dispatcher, "kernel_fixup", _fix_up)
+        wrap(library, "add_ir_module", _add_ir_module)
+        wrap(CUDATargetContext, "make_constant_array", _numba_copies.constant_array)
+        _numba_unwind.apply()
         wrap(library, "_link_all", _link_all)
 
         wrap(library, "get_cubin", _get_cubin)
@@ -49,17 +58,12 @@ def apply(build: tuple[str, bool]) -> None:
         wrap(codegen.JITCUDACodegen, "magic_tuple", lambda stock, self: (*stock(self), build))
 
         # These two run at every launch, where one more call would show.
-        library.get_cufunc = _get_cufunc
-        kernel._prepare_args = _prepare_args
+        assign(library, "get_cufunc", _get_cufunc)
+        assign(kernel, "_prepare_args", _prepare_args)
 
-        for waiter in driver.Context, driver.Stream, driver.Event:
-            wrap(waiter, "synchronize", then_poll)
-        wrap(driver, "device_to_host", then_poll)
-        wrap(driver.Event, "query", then_poll)
-
-        wrap(driver.Context, "reset", _reset)
+        _numba_waits.watch(driver)
         rtsys.close()
-        rtsys.__class__ = Rtsys
+        assign(rtsys, "__class__", Rtsys)
     if config.CUDA_NRT_STATS:
         _native.configure(stats=True)
 
@@ -92,6 +96,11 @@ def _refuse_compiled_code() -> None:
         )
 
 
+def replace_malloc_with(file: str) -> None:
+    """From now on, kernels that link `file` and the runtime have `malloc` on the heap."""
+    _malloc_files.add(file)
+
+
 def cubins_of(function: Any, signature: Any) -> list[bytes]:
     """The machine code of a kernel's compiled versions."""
     if not isinstance(function, dispatcher.CUDADispatcher):
@@ -122,14 +131,34 @@ def _is_stock_runtime(file: Any) -> bool:
     return bool(getattr(file, "data", None) == NRT_LIBRARY.data)
 
 
+def _replaces_malloc(library: Any) -> bool:
+    files = [file for file in library._linking_files if not _is_stock_runtime(file)]
+    others = [file for file in files if not (isinstance(file, str) and file in _malloc_files)]
+    if _build[1] or len(others) == len(files):
+        return _build[1]
+    if others:
+        names = ", ".join(sorted(str(getattr(file, "name", file)) for file in others))
+        raise _native.Error(
+            f"a string UDF's `malloc` is on memsys's heap, and so would be that of {names}, which "
+            "it links; if CUDA's `free` never gets those blocks, say so with "
+            "memsys.numba.install(replace_malloc=True) or MEMSYS_NUMBA_MALLOC=1"
+        )
+    return True
+
+
 def _may_call_runtime(file: Any) -> bool:
     """Upstream sees only files that are in the kernel's own `link` and are marked `nrt=True`."""
-    data = Path(file).read_bytes() if isinstance(file, str) else file.data
-    named = ("NRT_" in data) if isinstance(data, str) else (b"NRT_" in bytes(data))
-    return named or getattr(file, "nrt", False) or _build[1]
+    return _numba_link.names_runtime(file) or _build[1]
+
+
+def _may_have_destructors(file: Any) -> bool:
+    return not _is_stock_runtime(file) and _may_call_runtime(file)
 
 
 def _compile(stock: Original, self: Any, *args: Any, **kwargs: Any) -> None:
+    # This loads numba-cuda's lowering, which installing must not.
+    from ._numba_results import holds_results
+
     token = _compiling.set(self)
     try:
         stock(self, *args, **kwargs)
@@ -155,8 +184,15 @@ def _compile(stock: Original, self: Any, *args: Any, **kwargs: Any) -> None:
 def _fix_up(stock: Original, function: Any, debug: bool) -> None:
     stock(function, debug)
     # An extension can pass whatever it likes for an array.
-    if not debug and not _compiling.get().extensions:
-        _numba_ir.fold_argument_meminfos(function)
+    kernel = _compiling.get()
+    if not debug and not kernel.extensions:
+        _numba_ir.fold_argument_meminfos(function, cuda_target.target_context, kernel.argtypes)
+
+
+def _add_ir_module(stock: Original, self: Any, module: Any) -> None:
+    _numba_copies.define_intrinsics(module)
+    _numba_ir.mark_recursion(module)
+    stock(self, module)
 
 
 def _link_all(
@@ -170,27 +206,45 @@ def _link_all(
         "add_file_guess_ext",
         lambda add, file, *args: _is_stock_runtime(file) or add(file, *args),
     )
+    if cure := getattr(self, "_memsys_cure", None):
+        wrap(
+            linker,
+            "_get_linker_options",
+            lambda get, **how: replace(get(**how), ptxas_options=cure),
+        )
     if linker.lto:
         self._llvm_strs = list(map(_numba_ir.linkable_with_nvrtc, self.llvm_strs))
     stock(self, linker, cc, ignore_nonlto)
     if linker.lto:
         linker.add_ltoir(_numba_link.fast_paths(linker.arch), "memsys.cu")
     if not ignore_nonlto:
-        registers = _numba_link.register_limit(self.get_asm_str(cc), linker.max_registers)
+        replace_malloc = _replaces_malloc(self)
+        registers = _numba_link.register_limit(
+            self.get_asm_str(cc), linker.max_registers, replace_malloc=replace_malloc
+        )
         linker._object_codes += _numba_link.runtime(
-            linker.arch, registers, inlined=bool(linker.lto), replace_malloc=_build[1]
+            linker.arch, registers, inlined=bool(linker.lto), replace_malloc=replace_malloc
         )
 
 
-# Cubins from another process
+# Cubins that will not do
 
 
 def _get_cubin(stock: Original, self: Any, cc: Any = None) -> Any:
     cubin = stock(self, cc)
-    if _has_runtime(self) and _native.linked_runtime(bytes(cubin.code)) != "memsys":
+    if _has_runtime(self) and _must_link_again(self, bytes(cubin.code)):
         self._cubin_cache.clear()
         cubin = stock(self, cc)
     return cubin
+
+
+def _must_link_again(library: Any, cubin: bytes) -> bool:
+    """Whether it is another process's, or has linked C++ that may have been miscompiled."""
+    if len(library._linking_files) > 1 and not hasattr(library, "_memsys_cure"):
+        library._memsys_cure = _native.cure_for(cubin, *nvjitlink.version())
+        if library._memsys_cure:
+            return True
+    return _native.linked_runtime(cubin) != "memsys"
 
 
 class _Cubins(dict[Any, Any]):
@@ -238,12 +292,14 @@ def _load(library: Any) -> _Loaded:
     watch_cupy()
     # Each heap gets its own copy of the code, since results may outlive a reset and need theirs.
     # So too the copy is unloaded when the heap lets go of it, and not by numba-cuda.
-    code = ObjectCode.from_cubin(bytes(library.get_cubin().code))
+    image = bytes(library.get_cubin().code)
+    code = ObjectCode.from_cubin(image)
     module = context.create_module_image(
         code, library._setup_functions, library._teardown_functions
     )
     module._finalizer.detach()
-    bound = heap.attach_library(int(module.handle), code)
+    typed = not any(map(_may_have_destructors, library._linking_files))
+    bound = heap.attach_library(int(module.handle), code, image, typed)
     module.setup()
     loaded = _Loaded(module.get_function(library._entry_name), bound, context.device.id)
     elsewhere = {key: other for key, other in known.items() if other.device != loaded.device}
@@ -252,13 +308,12 @@ def _load(library: Any) -> _Loaded:
 
 
 def _prepare_args(self: Any, ty: Any, val: Any, stream: Any, retr: Any, kernelargs: Any) -> None:
-    if type(ty) is ResultsType:
+    if type(val) is _native.Results:
         # _get_cufunc has just loaded it.
         kernelargs.extend(val._lend(self._codelibrary._memsys_loaded[_native.heap_id()].module))
+        # These run after the launch. The others copy arrays back, and can raise.
+        retr.insert(0, partial(val._launched, driver._stream_handle(stream)))
+    elif type(val) is Ragged:
+        kernelargs.extend(val._arguments())
     else:
         _stock_prepare_args(self, ty, val, stream, retr, kernelargs)
-
-
-def _reset(stock: Original, self: Any) -> None:
-    _print_unreported(_native.forget(int(self.handle)))
-    stock(self)

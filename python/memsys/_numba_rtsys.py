@@ -2,8 +2,6 @@
 
 from typing import Any, ClassVar, NamedTuple
 
-from numba import cuda
-
 from . import _native
 
 
@@ -19,11 +17,18 @@ class Rtsys:
 
     _known: ClassVar[set[int]] = set()
 
-    def heap(self) -> _native.Heap:
+    def _enter(self) -> bool:
+        """Makes the library's context current, and says whether its settings ask for stats."""
+        from numba import cuda
+
         cuda.current_context()
+        return bool(cuda.config.CUDA_NRT_STATS)
+
+    def heap(self) -> _native.Heap:
+        wants_stats = self._enter()
         heap = _native.heap()
         if heap.id not in self._known:
-            if cuda.config.CUDA_NRT_STATS:
+            if wants_stats:
                 heap.set_stats(True)
             self._known.add(heap.id)
         return heap
@@ -38,7 +43,7 @@ class Rtsys:
 
     def initialize(self, stream: Any = None) -> None:
         self.heap().reset_stats()
-        if cuda.config.CUDA_NRT_STATS:
+        if self._enter():
             self.memsys_enable_stats()
 
     def set_memsys_to_module(self, module: Any, stream: Any = None) -> None:

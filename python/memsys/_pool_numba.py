@@ -1,17 +1,17 @@
 """The pool behind numba-cuda's external memory management interface."""
 
 import weakref
-from typing import Any, NoReturn
+from typing import Any
 
 from cuda.bindings.driver import CUdeviceptr
 from numba import cuda
-from numba.cuda.cudadrv.driver import driver
+from numba.cuda.cudadrv.driver import AutoFreePointer, driver
 
-from ._native import Error, Pool
+from ._native import Pool
 from .pool import _retrying
 
 
-class Manager(cuda.HostOnlyCUDAMemoryManager):
+class Manager(cuda.GetIpcHandleMixin, cuda.HostOnlyCUDAMemoryManager):
     """numba-cuda names no stream when it allocates, so its blocks are good on all of them."""
 
     interface_version = 1
@@ -23,19 +23,21 @@ class Manager(cuda.HostOnlyCUDAMemoryManager):
 
     def memalloc(self, size: int) -> Any:
         device, may_wait = self.context.device.id, not self.deallocations.is_disabled
-        held = [_retrying(lambda: Pool.allocate(size, device, may_wait))]
-        address = CUdeviceptr(held[0].address)
-        return cuda.MemoryPointer(weakref.proxy(self.context), address, size, finalizer=held.clear)
+        block = _retrying(lambda: Pool.allocate(size, device, may_wait))
+        allocations, held, key = self.allocations, [block], object()
+
+        def free() -> None:
+            allocations.pop(key, None)
+            held.clear()
+
+        # As in numba-cuda's own manager, the table owns the memory, so `reset` frees it.
+        context, address = weakref.proxy(self.context), CUdeviceptr(block.address)
+        allocations[key] = AutoFreePointer(context, address, size, finalizer=free)
+        return allocations[key].own()
 
     def get_memory_info(self) -> Any:
         free, total = driver.cuMemGetInfo()
         return cuda.MemoryInfo(free=free, total=total)
-
-    def get_ipc_handle(self, memory: Any) -> NoReturn:
-        raise Error(
-            "CUDA has no IPC handle for the pool's memory; share arrays between processes from a "
-            "program that does not call memsys.pool.use_in_numba()"
-        )
 
     def reset(self) -> None:
         super().reset()

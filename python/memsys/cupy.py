@@ -1,17 +1,14 @@
 """CuPy's raw kernels, with memsys linked and bound."""
 
-import tempfile
+import functools
 import threading
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import cupy
-from cupy._core.core import assemble_cupy_compiler_options
-from cupy.cuda.compiler import compile_using_nvrtc
 from numpy.typing import DTypeLike
 
-from . import _hooks, _native
+from . import _cupy_compile, _hooks, _native
 
 __all__ = ["RawKernel", "RawModule"]
 
@@ -30,40 +27,49 @@ _modules: dict[Any, dict[int, _Loaded]] = {}
 _loading = threading.Lock()
 
 
-class RawModule:
-    """CUDA C++ that can `#include <memsys.cuh>`. The arguments are those of `cupy.RawModule`.
+class RawModule(cupy.RawModule):
+    """A `cupy.RawModule` whose code can `#include <memsys.cuh>`.
 
-    `replace_malloc` also puts the code's `malloc`, `free`, `new` and `delete` on the heap.
-    It is compiled on first use in each context.
+    A `path` must name PTX or a relocatable cubin. `replace_malloc` also puts the code's `malloc`,
+    `free`, `new` and `delete` on the heap. It is compiled on first use in each context.
     """
 
     def __init__(
         self,
         *,
-        code: str,
+        code: str | None = None,
+        path: str | None = None,
         options: Iterable[str] = (),
-        name_expressions: Iterable[str] = (),
+        backend: str = "nvrtc",
+        translate_cucomplex: bool = False,
+        enable_cooperative_groups: bool = False,
+        name_expressions: Iterable[str] | None = None,
+        jitify: bool | None = None,
         replace_malloc: bool = False,
     ) -> None:
         if isinstance(options, str) or isinstance(name_expressions, str):
             raise TypeError("options and name_expressions are sequences of strings, not one string")
-        self._code, self._replace_malloc = code.removeprefix("\ufeff"), replace_malloc
-        self._options, self._names = tuple(options), tuple(name_expressions)
-        self._loaded = _modules.setdefault(self.__reduce__()[1], {})
+        code, names = code and code.removeprefix("\ufeff"), tuple(name_expressions or ())
+        self._source = _cupy_compile.Source(
+            code, path, tuple(options), backend, translate_cucomplex, names, bool(jitify)
+        )
+        super().__init__(
+            **{**self._source._asdict(), "name_expressions": names or None, "jitify": jitify},
+            enable_cooperative_groups=enable_cooperative_groups,
+        )
+        self._replace_malloc = replace_malloc
+        self._loaded = _modules.setdefault((self._source, replace_malloc), {})
 
     def get_function(self, name: str) -> "RawKernel":
         """The kernel called `name`, or that of one of the `name_expressions`."""
-        kernel = RawKernel(self._code, name, self._options)
-        kernel._module = self
+        kernel = RawKernel.__new__(RawKernel)
+        kernel._start(self, name)
         kernel.compile()
         return kernel
 
     def get_global(self, name: str) -> Any:
         """A `cupy.cuda.MemoryPointer` to the device variable called `name`."""
-        loaded = self._load()
-        address = loaded.module.get_global_var(loaded.names.get(name, name))
-        memory = cupy.cuda.UnownedMemory(address, 0, loaded.module, cupy.cuda.runtime.getDevice())
-        return cupy.cuda.MemoryPointer(memory, 0)
+        return super().get_global(self._load().names.get(name, name))
 
     def adopt(self, meminfo: int, dtype: DTypeLike) -> _native.Array:
         """The data of the `NRT_MemInfo` at the address `meminfo`, as a 1-D array with no copy.
@@ -71,6 +77,9 @@ class RawModule:
         The array takes over one reference, which a kernel of this module must have left for it.
         """
         return self._load().bound.adopt(int(meminfo), dtype)
+
+    def _module(self, log_stream: Any = None) -> Any:
+        return self._load(log_stream).module
 
     def _function(self, name: str, log_stream: Any) -> Any:
         module, _, names, functions = self._load(log_stream)
@@ -86,30 +95,26 @@ class RawModule:
         with _loading:
             heap = _native.heap()
             if heap.id not in self._loaded:
-                cubin, names = self._compile(log_stream)
+                code, names, device_runtime = _cupy_compile.compile(self._source, log_stream)
+                image = heap.link(code, device_runtime, self._replace_malloc)
                 module = cupy.cuda.Module()
-                module.load(heap.link(cubin, self._replace_malloc))
-                bound = heap.attach_module(module.ptr, module)
-                self._loaded[heap.id] = _Loaded(module, bound, names or {}, {})
+                module.load(image)
+                bound = heap.attach_module(module.ptr, module, image)
+                self._loaded[heap.id] = _Loaded(module, bound, names, {})
             return self._loaded[heap.id]
 
-    def _compile(self, log_stream: Any) -> Any:
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "memsys.cuh").write_text(_native.header(), encoding="utf-8")
-            # CuPy flushes denormals in its own raw kernels too.
-            options = (*self._options, f"-I{folder}", "-rdc=true", "-ftz=true")
-            return compile_using_nvrtc(
-                self._code,
-                assemble_cupy_compiler_options(options),
-                name_expressions=self._names or None,
-                log_stream=log_stream,
-            )
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return _raw_module, (self._code, self._options, self._names, self._replace_malloc)
+        arguments = {
+            **self._source._asdict(),
+            "jitify": self._source.jitify or None,
+            "enable_cooperative_groups": self.enable_cooperative_groups,
+            "replace_malloc": self._replace_malloc,
+        }
+        return functools.partial(RawModule, **arguments), ()
 
 
 def _raw_module(code: str, options: Any, names: Any, replace_malloc: bool) -> RawModule:
+    """The pickles of release 0.1.0 name this."""
     return RawModule(
         code=code, options=options, name_expressions=names, replace_malloc=replace_malloc
     )
@@ -119,14 +124,37 @@ class RawKernel(cupy.RawKernel):
     """A `cupy.RawKernel` whose code can `#include <memsys.cuh>`. See `RawModule`."""
 
     def __init__(
-        self, code: str, name: str, options: Iterable[str] = (), *, replace_malloc: bool = False
+        self,
+        code: str,
+        name: str,
+        options: Iterable[str] = (),
+        backend: str = "nvrtc",
+        *,
+        translate_cucomplex: bool = False,
+        enable_cooperative_groups: bool = False,
+        jitify: bool | None = None,
+        replace_malloc: bool = False,
     ) -> None:
-        self._module = RawModule(code=code, options=options, replace_malloc=replace_malloc)
-        super().__init__(code, name, self._module._options)
+        module = RawModule(
+            code=code,
+            options=options,
+            backend=backend,
+            translate_cucomplex=translate_cucomplex,
+            enable_cooperative_groups=enable_cooperative_groups,
+            jitify=jitify,
+            replace_malloc=replace_malloc,
+        )
+        self._start(module, name)
 
     def adopt(self, meminfo: int, dtype: DTypeLike) -> _native.Array:
         """See `RawModule.adopt`."""
         return self._module.adopt(meminfo, dtype)
+
+    def _start(self, module: RawModule, name: str) -> None:
+        self._module, cooperative = module, module.enable_cooperative_groups
+        super().__init__(
+            module.code, name, module.options, module.backend, enable_cooperative_groups=cooperative
+        )
 
     def _kernel(self, log_stream: Any = None) -> Any:
         return self._module._function(self.name, log_stream)

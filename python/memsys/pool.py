@@ -8,26 +8,23 @@ import importlib
 from collections.abc import Callable
 from typing import Any
 
+from . import _caches
 from ._native import Error, OutOfMemoryError, Pool, PoolBlock
 from ._native import PoolReport as Report
 from ._native import PoolStats as Stats
 
 __all__ = ["Report", "Stats", "configure", "report", "stats", "trim", "use_in_cupy", "use_in_numba"]
 
+_caches.register()
+
 
 def use_in_cupy() -> None:
     """Makes CuPy's later arrays come from the pool, in the order of the current stream."""
     from cupy import cuda
 
-    def allocate(size: int) -> Any:
-        stream, device = cuda.get_current_stream(), cuda.runtime.getDevice()
-        if isinstance(stream, getattr(cuda, "ExternalStream", ())):
-            # Its owner may destroy it before the array goes, so the free cannot rely on it.
-            block = _retrying(lambda: Pool.allocate(size, device, True))
-        else:
-            block = _retrying(lambda: Pool.allocate_on(size, device, stream.ptr, stream))
-        return cuda.MemoryPointer(cuda.UnownedMemory(block.address, size, block, device), 0)
+    from ._pool_cupy import allocate, stand_before_default_pool
 
+    stand_before_default_pool()
     cuda.set_allocator(allocate)
 
 
@@ -55,13 +52,15 @@ def configure(
     max_size: int | str | None = None,
     stats: bool | None = None,
     nvtx: bool | None = None,
+    release_after: float | str | None = None,
 ) -> None:
     """Sets up the pools. What is left out keeps its earlier value, or comes from the environment.
 
     A size is a number of bytes or text such as "512M", "1.5 gb" or "25%", and must be set before
-    the first allocation. `stats` and `nvtx` can change at any time.
+    the first allocation. So must `release_after`, a number of seconds or text such as "500ms" or
+    "never". `stats` and `nvtx` can change at any time.
     """
-    Pool.configure(initial_size, max_size, stats, nvtx)
+    Pool.configure(initial_size, max_size, stats, nvtx, release_after)
 
 
 def stats() -> Stats:

@@ -20,13 +20,23 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "gpu: needs a CUDA GPU")
 
 
+def require(present, what):
+    if not present:
+        required = re.split(r"[, ]+", os.environ.get("MEMSYS_REQUIRE", "").lower())
+        (pytest.fail if "cuda" in required else pytest.skip)(f"it needs {what}")
+
+
+@pytest.fixture
+def needs():
+    """Skips a test for want of something, or fails it where a GPU is required."""
+    return require
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu"):
         from numba import cuda
 
-        if not cuda.is_available():
-            required = re.split(r"[, ]+", os.environ.get("MEMSYS_REQUIRE", "").lower())
-            (pytest.fail if "cuda" in required else pytest.skip)("no CUDA GPU")
+        require(cuda.is_available(), "a CUDA GPU")
 
 
 @pytest.fixture

@@ -123,4 +123,4 @@ def printing(source, **options):
         if scratch(value) != value + 1:
             print("wrong")
 
-    return cuda.jit(**options)(call_scratch)
+    return cuda.jit(call_scratch, **options)

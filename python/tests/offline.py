@@ -4,6 +4,7 @@ from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 from unittest import mock
 
+from cuda.core import _program
 from numba import cuda
 from numba.cuda import dispatcher
 from numba.cuda.cudadrv import devices, runtime
@@ -18,6 +19,7 @@ def device(capability=(9, 0)):
             (devices, "get_context", lambda: context),
             (cuda, "get_current_device", lambda: gpu),
             (dispatcher, "get_current_device", lambda: gpu),
+            (_program, "driver_version", lambda: (13, 0, 0)),
             (runtime.runtime, "get_version", lambda: (13, 0)),
             (dispatcher._Kernel, "bind", lambda kernel: kernel.library.get_cubin()),
         ]:

@@ -1,5 +1,6 @@
 """CUDA C++ through CuPy."""
 
+import inspect
 import pickle
 import re
 import runpy
@@ -79,6 +80,98 @@ def test_replacing_malloc(replace_malloc, served):
     assert memsys.stats().free - before.free == served
 
 
+@pytest.mark.parametrize("backend", ["nvrtc", "nvcc"])
+def test_a_child_kernel(backend):
+    source = """
+    extern "C" __global__ void child(int* row, int* out) { out[blockIdx.x] = *row; delete row; }
+    extern "C" __global__ void parent(int* out) { child<<<1, 1>>>(new int(7), out); }"""
+    out, before = cupy.zeros(1, "i4"), memsys.stats().free
+    parent = memsys.cupy.RawKernel(source, "parent", ("-dc",), backend, replace_malloc=True)
+    parent((1,), (1,), (out,))
+    assert (out.tolist(), memsys.stats().free - before) == ([7], 1)
+
+
+def test_cooperative_groups():
+    source = """
+    #include <cooperative_groups.h>
+    extern "C" __global__ void swap(int** rows, int* out) {
+      rows[blockIdx.x] = new int(blockIdx.x);
+      cooperative_groups::this_grid().sync();
+      int* other = rows[gridDim.x - 1 - blockIdx.x];
+      out[blockIdx.x] = *other;
+      delete other;
+    }"""
+    module = memsys.cupy.RawModule(code=source, enable_cooperative_groups=True, replace_malloc=True)
+    assert isinstance(module, cupy.RawModule) and module.code == source
+    for kernel in (
+        module.get_function("swap"),
+        pickle.loads(pickle.dumps(module)).get_function("swap"),
+    ):
+        out = cupy.zeros(8, "i4")
+        kernel((8,), (1,), (cupy.zeros(8, "u8"), out))
+        assert out.tolist() == list(range(8))[::-1]
+
+
+def test_cucomplex_is_translated():
+    source = """
+    #include <cuComplex.h>
+    #include <memsys.cuh>
+    extern "C" __global__ void square(cuFloatComplex* z) {
+      NRT_Free(NRT_Allocate(8));
+      *z = *z * cuCmulf(*z, make_cuFloatComplex(1, 0));
+    }"""
+    value = cupy.array([2j], "c8")
+    memsys.cupy.RawKernel(source, "square", translate_cucomplex=True)((1,), (1,), (value,))
+    assert value.tolist() == [-4]
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_jitify(monkeypatch, tmp_path):
+    # Jitify takes minutes to find the headers of CCCL, which these two would have it read.
+    monkeypatch.setattr("cupy.cuda.jitify._init_module", lambda: None)
+    (tmp_path / "cupy").mkdir()
+    (tmp_path / "cupy/cuda_workaround.h").touch()
+    # NVRTC alone has no such header.
+    source = "#include <memsys.cuh>\n#include <limits.h>\n" + UNMODIFIED
+    out, options = cupy.zeros(4, "i4"), (f"-I{tmp_path}",)
+    kernel = memsys.cupy.RawKernel(source, "with_new", options, jitify=True, replace_malloc=True)
+    kernel((1,), (4,), (out,))
+    assert out.tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("kind", ["ptx", "cubin"])
+def test_a_module_from_a_file(tmp_path, kind):
+    path, out, before = tmp_path / f"kernel.{kind}", cupy.zeros(4, "i4"), memsys.stats().free
+    compile_ = cupy.cuda.compiler.compile_using_nvcc
+    path.write_bytes(compile_(UNMODIFIED, ("-rdc=true",), code_type=kind))
+    module = memsys.cupy.RawModule(path=str(path), replace_malloc=True)
+    module.get_function("with_new")((1,), (4,), (out,))
+    assert (out.tolist(), memsys.stats().free - before) == ([0, 1, 2, 3], 4)
+
+
+def import_cupy_late():
+    import numpy as np
+    from numba import cuda
+
+    memsys.numba.install()
+
+    @cuda.jit
+    def greedy(out):
+        out[0] = len(np.empty(1 << 50, np.uint8))
+
+    greedy[1, 1](cuda.device_array(1))
+    import cupy
+
+    with pytest.raises(memsys.OutOfMemoryError):
+        cupy.zeros(1).get()
+
+
+def test_a_cupy_that_is_imported_late_is_watched(python):
+    # This module imports CuPy, so the other process must not import it.
+    source = inspect.getsource(import_cupy_late)
+    python("-c", f"import memsys, pytest\n{source}\nimport_cupy_late()")
+
+
 def test_a_device_variable():
     module = memsys.cupy.RawModule(code="__device__ int answer = 42;")
     assert cupy.ndarray(1, cupy.int32, module.get_global("answer")).tolist() == [42]
@@ -107,4 +200,4 @@ def test_the_manual(python):
         code for code in re.findall(r"```python\n(.*?)```", manual, re.S) if "pytest" not in code
     ]
     printed = python("-c", "\n".join([*samples, "print(out.sum())"])).out
-    assert printed.splitlines() == ["[ 0.  1.  2. ... 73. 74. 75.]", "[ 1  2  4  7 14 28]", "256"]
+    assert printed.splitlines() == ["[ 0.  1.  2. ... 73. 74. 75.]", "256"]

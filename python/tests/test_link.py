@@ -29,7 +29,8 @@ def no_gpu(installed):
 
 
 def compiled(function, *signature, **options):
-    kernel = function if hasattr(function, "overloads") else cuda.jit(**options)(function)
+    # As a decorator with no signature, cuda.jit forgets `lto`.
+    kernel = function if hasattr(function, "overloads") else cuda.jit(function, **options)
     kernel.compile(signature)
     return kernel
 

@@ -44,7 +44,7 @@ def served(blocks):
     ids=str,
 )
 def test_options(clean, options):
-    kernel = cuda.jit(**options)(kernels.triangle)
+    kernel = cuda.jit(kernels.triangle, **options)
     with served(THREADS):
         run_triangle(kernel)
     assert runtime_of(kernel) == "memsys"

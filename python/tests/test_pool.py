@@ -1,7 +1,11 @@
 """The pool under CuPy and numba-cuda. An allocator is global, so each scene has its own process."""
 
 import importlib.util
+import pickle
+import subprocess
+import sys
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -110,6 +114,65 @@ def cupy_graph():
         assert not any(array.get().any() for array in later)
 
 
+def cupy_contract():
+    import cupy
+    from cupy.cuda import runtime, texture
+
+    pool.configure(max_size="1G")
+    pool.use_in_cupy()
+    channel = texture.ChannelFormatDescriptor(32, 0, 0, 0, runtime.cudaChannelFormatKindFloat)
+    for array in [cupy.zeros(size, "f4") for size in (16, 16, 65, 16)]:
+        assert array.data.ptr % cupy.cuda.Device().attributes["TextureAlignment"] == 0
+        resource = texture.ResourceDescriptor(
+            runtime.cudaResourceTypeLinear, arr=array, chDesc=channel, sizeInBytes=array.nbytes
+        )
+        assert texture.TextureObject(resource, texture.TextureDescriptor()).ptr
+        # Only `cudaMalloc`'s memory has one, and that is also what peer access covers.
+        assert len(runtime.ipcGetMemHandle(array.data.ptr)) == 64
+
+    with pytest.raises(cupy.cuda.memory.OutOfMemoryError, match=r"limit 1\.0 GiB") as caught:
+        cupy.empty(2048 * MIB, "u1")
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert isinstance(copy, memsys.OutOfMemoryError) and str(copy) == str(caught.value)
+
+
+def cupy_fills_the_limit():
+    import cupy
+
+    pool.configure(max_size="1G")
+    pool.use_in_cupy()
+    streams, random = (
+        [cupy.cuda.Stream(non_blocking=True) for _ in range(8)],
+        np.random.default_rng(1),
+    )
+    mixed = random.integers(MIB // 2, 20 * MIB, 1000) // 512 * 512
+    for sizes in [16 * MIB] * 64, [5 * MIB // 2] * 409, mixed[mixed.cumsum() <= 1024 * MIB]:
+        arrays = []
+        for index, size in enumerate(sizes):
+            with streams[index % 8]:
+                arrays.append(cupy.empty(int(size), "u1"))
+        assert pool.report().live_bytes == sum(sizes)
+        del arrays
+        pool.trim()
+
+
+def cupy_throw_away_streams():
+    import cupy
+
+    pool.use_in_cupy()
+    cupy.full(4, 0)
+    alive, arrays = weakref.WeakSet(), []
+    for index in range(2000):
+        with cupy.cuda.Stream(non_blocking=True) as stream:
+            alive.add(stream)
+            arrays.append(cupy.full(4, index))
+    cupy.cuda.runtime.deviceSynchronize()
+    assert len(alive) <= 4 and pool.report().mapped_bytes <= 8 * MIB
+    assert [int(array[3]) for array in arrays] == list(range(2000))
+    del arrays
+    assert pool.report().live_bytes == 0
+
+
 def numba_kernels():
     from numba import cuda
 
@@ -137,8 +200,6 @@ def numba_arrays():
     assert cuda.current_context().get_memory_info().free > 0
     pool.use_in_numba()
 
-    with pytest.raises(memsys.Error, match="IPC"):
-        cuda.device_array(4).get_ipc_handle()
     with pytest.raises(memsys.OutOfMemoryError, match=r"limit 8\.0 MiB"):
         cuda.device_array(8 * MIB, "u1")
     del tail
@@ -173,14 +234,29 @@ def numba_reset():
     survivor = cuda.to_device(np.arange(4))
     cuda.device_array(256 * MIB, "u1")
     cuda.current_context().reset()
-    assert pool.report().mapped_bytes < 256 * MIB
-    assert survivor.copy_to_host().tolist() == [0, 1, 2, 3]
+    assert (pool.report().live_bytes, pool.report().mapped_bytes) == (0, 0)
     cuda.close()
     # numba-cuda does not start the context again by itself.
     driver.cuDevicePrimaryCtxRetain(0)
     assert cuda.to_device(np.arange(3)).copy_to_host().tolist() == [0, 1, 2]
     del survivor
     assert pool.report().live_bytes == 0
+
+
+def double_shared(handle):
+    with pickle.loads(bytes.fromhex(handle)) as values:
+        values.copy_to_device(values.copy_to_host() * 2)
+
+
+def numba_shares_with_another_process():
+    pool.use_in_numba()
+    from numba import cuda
+
+    first, second = cuda.to_device(np.arange(4)), cuda.to_device(np.arange(4, 8))
+    handle = pickle.dumps(second.get_ipc_handle()).hex()
+    code = f"import test_pool; test_pool.double_shared({handle!r})"
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=100)
+    assert [*first.copy_to_host(), *second.copy_to_host()] == [0, 1, 2, 3, 8, 10, 12, 14]
 
 
 def numba_by_environment():
@@ -218,13 +294,27 @@ def both_libraries():
 
 @pytest.mark.gpu
 @needs_cupy
-@pytest.mark.parametrize("scene", [cupy_arrays, cupy_streams, cupy_graph, both_libraries])
+@pytest.mark.parametrize(
+    "scene",
+    [
+        cupy_arrays,
+        cupy_streams,
+        cupy_graph,
+        cupy_contract,
+        cupy_fills_the_limit,
+        cupy_throw_away_streams,
+        both_libraries,
+    ],
+)
 def test_cupy(python, scene):
     python(scene)
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("scene", [numba_arrays, numba_streams, numba_reset, numba_too_late])
+@pytest.mark.parametrize(
+    "scene",
+    [numba_arrays, numba_streams, numba_reset, numba_too_late, numba_shares_with_another_process],
+)
 def test_numba(python, scene):
     python(scene)
 

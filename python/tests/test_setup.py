@@ -1,4 +1,4 @@
-"""Installing and configuring. No GPU is needed."""
+"""Installing and configuring. Next to nothing here needs a GPU."""
 
 import sys
 
@@ -56,6 +56,7 @@ def test_an_unsupported_numba_cuda_is_named(monkeypatch, version):
 
 def test_a_missing_numba_cuda_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "numba_cuda", None)
+    monkeypatch.setitem(sys.modules, "numba_cuda_mlir", None)
     with pytest.raises(memsys.Error, match="needs numba-cuda"):
         memsys.numba.install()
 
@@ -86,6 +87,8 @@ def test_sizes_are_taken_as_people_type_them(python):
     [
         ((-1, np.int32), ValueError, "slots is -1"),
         ((1, np.int32, 0), ValueError, "ndim is 0"),
+        ((1, str, 3), ValueError, "for str must be 1 .* or 2"),
+        ((1, "U5"), TypeError, "not <U5"),
         ((1, object), TypeError, "not object"),
         ((1, ">i4"), TypeError, "must be a native"),
     ],
@@ -98,3 +101,84 @@ def test_bad_results_are_refused(arguments, error, message):
 def test_no_gpu_is_an_error_that_says_so(python):
     with pytest.raises(AssertionError, match=r"memsys.Error: no CUDA (driver|device)"):
         python("-c", "import memsys; memsys.report()", CUDA_VISIBLE_DEVICES="")
+
+
+def test_sizes_have_long_names():
+    for name in "initial_size", "max_size", "fixed_size":
+        with pytest.raises(ValueError, match=f'{name} is "lots", which is not a size'):
+            memsys.configure(**{name: "lots"})
+    with pytest.raises(TypeError, match="`max_size` and `limit` are one setting"):
+        memsys.configure(max_size="1G", limit="1G")
+
+
+def heap_sizes(settings):
+    memsys.configure(**settings)
+    report = memsys.report()
+    print(report.mapped_bytes >> 20, report.limit_bytes >> 20)
+
+
+@pytest.mark.gpu
+def test_the_long_names_size_the_heap(python):
+    assert python(heap_sizes, {"fixed_size": "48M"}).out.split() == ["48", "48"]
+    mapped, limit = python(heap_sizes, {"initial_size": "128M", "max_size": "1G"}).out.split()
+    assert 120 <= int(mapped) <= 128 and limit == "1024"
+
+
+def install_without_a_seam():
+    from numba.cuda import codegen, config, dispatcher, lowering, target
+    from numba.cuda.cudadrv import driver
+    from numba.cuda.memory_management.nrt import rtsys
+
+    def state():
+        kernel, library = dispatcher._Kernel, codegen.CUDACodeLibrary
+        owners = kernel, library, dispatcher, lowering.CUDALower, target.CUDATargetContext
+        return [dict(vars(owner)) for owner in (*owners, config, driver.Stream)], type(rtsys)
+
+    # It is the last that memsys wraps.
+    reset = driver.Context.reset
+    del driver.Context.reset
+    before = state()
+    with pytest.raises(memsys.Error, match=r"lacks what memsys builds on .*'reset'"):
+        memsys.numba.install()
+    assert state() == before
+    driver.Context.reset = reset
+    memsys.numba.install()
+    assert type(rtsys).__module__.startswith("memsys")
+
+
+def test_a_failed_install_changes_nothing(python):
+    python(install_without_a_seam)
+
+
+def test_installing_loads_none_of_numbas_lowering(python):
+    log = python("-m", "unittest", "numba.cuda.tests.nocuda.test_import", MEMSYS_NUMBA="1").err
+    assert "Ran 2 tests" in log
+
+
+def test_an_unsupported_cupy_is_named(python, tmp_path):
+    (tmp_path / "cupy.py").write_text("__version__ = '15.0.0'")
+    with pytest.raises(AssertionError, match=r"does not support CuPy 15\.0\.0: install CuPy 14"):
+        python("-c", "import memsys.cupy")
+    late = "import memsys._hooks as hooks; hooks.watch_cupy(); import cupy"
+    assert "cannot watch the waits of CuPy 15.0.0" in python("-c", late).err
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("__version__ = '26.12.00'", "does not support cuDF 26.12.00: install cuDF 26.10"),
+        ("__version__ = '26.10.09'", "this cuDF lacks what memsys builds on"),
+        ("raise ImportError('no libcudf')", r"memsys.cudf needs cuDF \(no libcudf\)"),
+    ],
+)
+def test_an_unsupported_cudf_is_named(python, tmp_path, source, message):
+    (tmp_path / "cudf.py").write_text(source)
+    with pytest.raises(AssertionError, match=message):
+        python("-c", "import memsys; memsys.cudf.install()")
+
+
+def test_cudfs_variable_acts_at_its_import(python, tmp_path):
+    (tmp_path / "cudf.py").write_text("__version__ = '25.12.00'")
+    python("-c", "import cudf", MEMSYS_CUDF="off")
+    with pytest.raises(AssertionError, match=r"does not support cuDF 25\.12\.00"):
+        python("-c", "import cudf", MEMSYS_CUDF="1")

@@ -1,0 +1,119 @@
+"""Copies a list of numbers, or of tuples of them, into a new array.
+
+It only reads the list, which can therefore stay in its thread's own memory.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from llvmlite import ir
+from numba.cuda import cgutils, types
+from numba.cuda.core.errors import TypingError
+from numba.cuda.np.numpy_support import as_dtype
+
+from ._language.seams import allocate_array, listobj
+
+_WORD = ir.IntType(64)
+# The widest store, to which the data of any array on the heap is aligned.
+_WIDEST = 16
+# A number can become one of its own kind, or of a later one.
+_KINDS = types.Boolean, types.Integer, types.Float, types.Complex
+
+
+def check(results: Any, items: Any) -> None:
+    """Refuses a list that cannot be a row of `results`."""
+
+    def refuse(reason: str) -> TypingError:
+        return TypingError(f"{results} cannot hold a list of {items.dtype}: {reason}")
+
+    def rank(type_: Any) -> int:
+        return next(at for at, kind in enumerate(_KINDS) if isinstance(type_, kind))
+
+    def shape_of(item: Any) -> tuple[int, ...]:
+        if isinstance(item, types.BaseTuple):
+            if len(shapes := set(map(shape_of, item))) != 1:
+                raise refuse("the tuples in a tuple must be of one length, and none empty")
+            return (len(item), *shapes.pop())
+        if isinstance(item, types.Array | types.List):
+            raise refuse("make one array of it with np.array")
+        if isinstance(item, types.UnicodeType | types.UnicodeCharSeq):
+            raise refuse("use Results(slots, str, ndim=2)")
+        if not isinstance(item, _KINDS):
+            raise refuse("its items must be numbers or tuples of numbers")
+        if rank(item) > rank(results.array.dtype):
+            raise refuse(f"the dtype must match, and {item} does not convert to it")
+        return ()
+
+    # Type inference asks again if the list gets an item.
+    if not items.is_precise():
+        raise TypingError(
+            f"{results} cannot hold a list that never has an item, and so no type: leave the slot "
+            "unfilled, or store an empty array"
+        )
+    if (ndim := 1 + len(shape_of(items.dtype))) != results.array.ndim:
+        raise refuse(f"the ndim must match, and that list has {ndim}")
+
+
+def _shape(item: Any) -> tuple[int, ...]:
+    return (len(item), *_shape(item[0])) if isinstance(item, types.BaseTuple) else ()
+
+
+def _numbers(builder: Any, type_: Any, value: Any) -> Iterator[tuple[Any, Any]]:
+    if isinstance(type_, types.BaseTuple):
+        for at, member in enumerate(type_):
+            yield from _numbers(builder, member, builder.extract_value(value, at))
+    else:
+        yield type_, value
+
+
+def _is_outside(builder: Any, type_: Any, value: Any, target: Any) -> Iterator[Any]:
+    """A test for each bound of `target` that an integer of `type_` can pass."""
+    if isinstance(type_, types.Integer) and isinstance(target, types.Integer):
+        compare = builder.icmp_signed if type_.signed else builder.icmp_unsigned
+        if type_.minval < target.minval:
+            yield compare("<", value, value.type(target.minval))
+        if type_.maxval > target.maxval:
+            yield compare(">", value, value.type(target.maxval))
+
+
+def copy(context: Any, builder: Any, type_: Any, value: Any, dtype: Any) -> tuple[Any, Any]:
+    """A new array of the list's items, and whether any was outside the range of `dtype`.
+
+    An empty list takes no memory.
+    """
+    items, trailing = listobj.ListInstance(context, builder, type_, value), _shape(type_.dtype)
+    count, source = items.size, items.data
+    shape, array_type = [count, *map(_WORD, trailing)], types.Array(dtype, 1 + len(trailing), "C")
+    row = context.make_array(array_type)(context, builder)
+    row.shape = cgutils.pack_array(builder, shape)
+    overflows = cgutils.alloca_once_value(builder, cgutils.false_bit)
+    size, width = as_dtype(dtype).itemsize, math.prod(trailing)
+
+    def copy_items(target: Any, first: Any, together: int, alignment: int) -> None:
+        """All the loads come first, so that the compiler can join the stores."""
+        numbers: list[tuple[Any, Any]] = []
+        for step in range(together):
+            place = builder.gep(source, [builder.add(first, _WORD(step))])
+            item = context.unpack_value(builder, type_.dtype, place)
+            numbers += _numbers(builder, type_.dtype, item)
+        start = builder.gep(target, [builder.mul(first, _WORD(width))])
+        for at, (kind, number) in enumerate(numbers):
+            for test in _is_outside(builder, kind, number, dtype):
+                builder.store(builder.or_(builder.load(overflows), test), overflows)
+            place, align = builder.gep(start, [_WORD(at)]), math.gcd(alignment, at * size)
+            context.pack_value(
+                builder, dtype, context.cast(builder, number, kind, dtype), place, align
+            )
+
+    with builder.if_then(builder.icmp_signed(">", count, _WORD(0)), likely=True):
+        row._setvalue(allocate_array(context, builder, array_type, shape)._getvalue())
+        # Each lane writes to a block of its own, so fewer and wider stores cost less.
+        aligned = math.gcd(_WIDEST, size * width)
+        together, target = _WIDEST // aligned, row.data
+        groups = builder.udiv(count, _WORD(together))
+        with cgutils.for_range(builder, groups) as loop:
+            copy_items(target, builder.mul(loop.index, _WORD(together)), together, _WIDEST)
+        with cgutils.for_range(builder, count, builder.mul(groups, _WORD(together))) as loop:
+            copy_items(target, loop.index, 1, aligned)
+    return row._getvalue(), builder.load(overflows)

@@ -1,0 +1,1 @@
+../../../include/memsys_containers.cuh

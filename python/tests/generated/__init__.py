@@ -1,0 +1,1 @@
+"""Seeded kernels, built on each route and checked against a plain model."""

@@ -1,0 +1,208 @@
+import numpy as np
+import pytest
+from numba import cuda
+from numba.extending import register_jitable
+
+from lanes import Cases
+
+case = Cases()
+
+
+class Overdrawn(ValueError):
+    pass
+
+
+@register_jitable
+def risky(lane):
+    held = [np.ones(3), np.ones(lane)]
+    if lane % 4 == 1:
+        raise KeyError("one")
+    if lane % 4 == 2:
+        raise Overdrawn(f"by {lane}")
+    return held[lane % 4]
+
+
+@case
+def handler_sees_what_was_done(lane):
+    log, kept = [0], np.zeros(1)
+    try:
+        log.append(1)
+        kept = np.ones(2)
+        kept = risky(lane) + np.arange(3.0)
+        log.append(2)
+    except Exception:
+        log.append(3)
+    else:
+        log.append(4)
+    finally:
+        log.append(5)
+    return log, kept
+
+
+@case
+def by_class(lane):
+    try:
+        try:
+            return len(risky(lane))
+        except ValueError:
+            return -1
+    except (ZeroDivisionError, KeyError):
+        return -2
+    except LookupError:
+        return -3
+
+
+@case
+def in_a_loop(lane):
+    table, total = {1: "a", 3: "bc"}, ""
+    for key in [x % 5 for x in range(lane)]:
+        try:
+            total += table[key] + str(key)
+        except:  # noqa: E722
+            total += "?"
+            continue
+        total += ","
+    return total
+
+
+@case
+def raised_in_place(lane):
+    text = "x" * lane
+    try:
+        if lane % 3 == 0:
+            raise ValueError(text)
+        first, second = text.split("x")
+        if lane < 2:
+            raise AssertionError
+    except AssertionError:
+        return text + "!"
+    except Exception:
+        return text + "?"
+    return first + second
+
+
+@case
+def in_a_comprehension(lane):
+    try:
+        sizes = [len(risky(4 * x + (x == 5))) for x in range(lane)]
+    except KeyError:
+        sizes = [-1]
+    return sizes
+
+
+@case
+def in_a_closure(lane):
+    def halve(n):
+        rows = [np.ones(n)]
+        if n % 2:
+            raise ValueError("odd")
+        while len(rows) < n:
+            rows.append(risky(0) * rows[4 if n == 6 else 0][0])
+        return len(rows) // 2
+
+    try:
+        return halve(lane)
+    except Exception:
+        return -1
+
+
+@case
+def in_a_handler(lane):
+    try:
+        try:
+            risky(lane)
+        except KeyError:
+            return len(risky(lane + 1))
+        finally:
+            lane += 10
+    except Overdrawn:
+        return -lane
+    except IndexError:
+        return 0
+    return lane
+
+
+@case
+def library_errors(lane):
+    m = np.ones((2, 2)) + np.eye(2) * (lane % 2)
+    try:
+        return np.linalg.solve(m, np.ones(2) + np.ones(2 + lane // 4)).sum()
+    except np.linalg.LinAlgError:
+        return -1.0
+    except ValueError:
+        return -2.0
+
+
+@case
+def leaving_a_loop(lane):
+    log = [0]
+    for key in range(4):
+        try:
+            try:
+                if key == lane:
+                    break
+                if key + 4 == lane:
+                    return log
+                log.append(len(risky(key)))
+            except KeyError:
+                log.append(-1)
+                raise ValueError("again")  # noqa: B904
+            finally:
+                log.append(-2)
+        except ValueError:
+            continue
+        log.append(-3)
+    return log
+
+
+@register_jitable
+def rows(sizes):
+    held = np.ones(2)
+    for size in sizes:
+        yield risky(size) * held[0]
+
+
+@case
+def leaving_a_generator(lane):
+    total = 0.0
+    for _ in range(2):
+        for row in rows([0] * lane):
+            total += row.sum()
+            if total > 7:
+                break
+    return total
+
+
+@case.each
+def test_caught(machine, function):
+    machine.check(function)
+
+
+def test_an_exception_that_no_handler_wants_goes_on(machine):
+    def function(lane):
+        held = np.ones(2)
+        try:
+            return risky(lane)
+        except KeyError:
+            return held
+
+    machine.check(function, raises=True)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    ("lane", "error", "message"),
+    [(0, KeyError, "no such key"), (1, IndexError, "empty list"), (2, Overdrawn, "risky")],
+)
+def test_debug_reports_what_a_callee_raised(clean, lane, error, message):
+    @cuda.jit(debug=True, opt=False)
+    def kernel(lane, out):
+        try:
+            out[0] = {1: 2, 2: 3}[lane] + [1][: lane - 1].pop() + len(risky(lane))
+        finally:
+            out[1] = 7
+
+    out = cuda.to_device(np.zeros(2))
+    with pytest.raises(error, match=message):
+        kernel[1, 1](lane, out)
+    assert list(out.copy_to_host()) == [0, 7]
