@@ -10,13 +10,16 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          # .ci/compat checks out the last release.
+          fetch-depth: 0
       # The compiler that ptx/ was built with: another may emit other PTX.
       - uses: dtolnay/rust-toolchain@1.95.0
         with:
           components: clippy, rustfmt
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
-      - run: cargo xtask bundle bundle && tar czf bundle.tgz bundle
+      - run: cargo xtask bundle bundle && cp target/words bundle && tar czf bundle.tgz bundle
       - uses: actions/upload-artifact@v4
         with:
           name: bundle
@@ -34,4 +37,5 @@ jobs:
         with:
           name: bundle
       - run: tar xzf bundle.tgz && bundle/run
+      - run: test "$(bundle/words)" = "[2, 3, 1]"
       - run: compute-sanitizer --error-exitcode 1 bundle/memsys demo --backend cuda
