@@ -116,7 +116,7 @@ def _lower_statement(stock: Callable[..., None], lower: Any, statement: Any) -> 
         *(b.instructions for b in builder.function.blocks[known:]),
     )
     emitted = [instruction for block in blocks for instruction in block]
-    if rets := list(filter(_is_error_return, emitted)):
+    if rets := list(filter(is_error_return, emitted)):
         # A call that fails gives nothing, so its result matters only if something else can.
         at_risk = [r for r in state.results if any(x.operands[0] is not r.status for x in rets)]
         temporaries = [slot for result in at_risk for slot in _watch(lower, result, emitted)]
@@ -130,7 +130,7 @@ def _lower_statement(stock: Callable[..., None], lower: Any, statement: Any) -> 
             state.values[name] = lower._blk_local_varmap[name]
 
 
-def _is_error_return(instruction: Any) -> bool:
+def is_error_return(instruction: Any) -> bool:
     """A generator also returns at each `yield`, and keeps its variables."""
     normal = callconv.RETCODE_OK, callconv.RETCODE_NONE
     return isinstance(instruction, ir.Ret) and not any(

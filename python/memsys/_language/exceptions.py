@@ -142,6 +142,14 @@ def _reraise(stock: Function, interpreter: Any, *args: Any, **kwargs: Any) -> No
         body[-1] = numba_ir.StaticRaise(None, None, interpreter.loc)
 
 
+def has_guard(blocks: Any) -> bool:
+    return any(
+        isinstance(each.value, numba_ir.Global) and each.value.value is _check
+        for block in blocks.values()
+        for each in block.find_insts(numba_ir.Assign)
+    )
+
+
 def _guard_of(state: Any, statement: Any) -> str | None:
     """The variable that starts the guard, if the statement is its check."""
     value: Any = getattr(statement, "value", None)

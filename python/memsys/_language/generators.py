@@ -5,12 +5,13 @@ that are live at a `yield`. Here each member holds one reference or is null, so 
 released at any time. That is done when it ends, and after the `for` loop that made it.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import ir
 from numba.cuda import cgutils, types
 
-from .._numba_unwind import is_counted
+from .._numba_unwind import is_counted, is_error_return
 from . import seams
 from .define import Function
 from .seams import around, instead, numba_ir
@@ -51,10 +52,9 @@ def _suspend(stock: Function, point: Any) -> None:
 
 @instead(seams.LowerYield, "lower_yield_resume")
 def _resume(point: Any) -> None:
-    """The references go back to the variables. If it now raises, the generator has ended."""
+    """The references go back to the variables."""
     builder = point.builder
     point.genlower.create_resumption_block(point.lower, point.inst.index)
-    builder.store(_ENDED, point.resume_index_ptr)
     for at, name in zip(point.live_var_indices, point.live_vars, strict=True):
         slot = cgutils.gep_inbounds(builder, point.gen_state_ptr, 0, at)
         # An iterator points into the memory that it is unpacked from.
@@ -64,21 +64,29 @@ def _resume(point: Any) -> None:
         builder.store(slot.type.pointee(None), slot)
 
 
-@around(seams.BaseGeneratorLower, "return_from_generator")
+@around(seams.BaseGeneratorLower, "lower_next_func")
 def _end(stock: Function, generator: Any, lower: Any) -> None:
-    [pointer] = lower.call_conv.get_arguments(lower.builder.function)
-    _release(lower.context, lower.builder, generator.gentype, pointer)
+    """It has ended when it raises anything, StopIteration included."""
     stock(generator, lower)
+    [pointer] = lower.call_conv.get_arguments(lower.builder.function)
+    for builder in _before_returns(lower.builder.function):
+        if is_error_return(builder.block.terminator):
+            builder.store(_ENDED, generator.resume_index_ptr)
+            _release(lower.context, builder, generator.gentype, pointer)
 
 
 def _is_only_looped_over(lower: Any, name: str) -> bool:
-    """Then no copy of the struct can be made."""
+    """Then no copy of the struct can be made. Inside `try`, temporaries hand it to the loop."""
     for block in lower.blocks.values():
         for each in block.body:
-            if isinstance(each, numba_ir.Assign) and getattr(each.value, "op", None) == "getiter":
+            if not any(used.name == name for used in each.list_vars()):
                 continue
-            is_definition = isinstance(each, numba_ir.Assign) and each.target.name == name
-            if not is_definition and any(used.name == name for used in each.list_vars()):
+            if not isinstance(each, numba_ir.Assign):
+                return False
+            if each.target.name == name or getattr(each.value, "op", None) == "getiter":
+                continue
+            is_move = isinstance(each.value, numba_ir.Var) and each.target.name.startswith("$phi")
+            if not (is_move and _is_only_looped_over(lower, each.target.name)):
                 return False
     return name.startswith("$")
 
@@ -100,12 +108,17 @@ def _make(stock: Function, lower: Any, type_: Any, statement: Any) -> Any:
     return value
 
 
+def _before_returns(function: Any) -> Iterator[Any]:
+    for block in function.blocks:
+        if isinstance(block.terminator, ir.Ret):
+            builder = ir.IRBuilder(block)
+            builder.position_before(block.terminator)
+            yield builder
+
+
 @around(seams.Lower, "post_lower")
 def _release_on_return(stock: Function, lower: Any) -> None:
     stock(lower)
     for type_, generator in getattr(lower, "memsys_generators", ()):
-        for block in lower.builder.function.blocks:
-            if isinstance(block.terminator, ir.Ret):
-                builder = ir.IRBuilder(block)
-                builder.position_before(block.terminator)
-                _release(lower.context, builder, type_, generator)
+        for builder in _before_returns(lower.builder.function):
+            _release(lower.context, builder, type_, generator)

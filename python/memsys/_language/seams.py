@@ -14,7 +14,7 @@ from numba.core.typing.templates import builtin_registry as cpu_declarations
 from numba.cuda import compiler, cudadecl, dispatcher, types
 from numba.cuda.codegen import CUDACodeLibrary
 from numba.cuda.compiler import CUDACompiler
-from numba.cuda.core import errors, imputils, inline_closurecall, typeinfer
+from numba.cuda.core import errors, imputils, inline_closurecall, ir_utils, typeinfer
 from numba.cuda.core import ir as numba_ir
 from numba.cuda.core.byteflow import _NO_RAISE_OPS as NO_RAISE_OPS
 from numba.cuda.core.byteflow import Flow, TraceRunner
@@ -85,6 +85,7 @@ __all__ = [
     "get_code_point",
     "imputils",
     "inline_closurecall",
+    "ir_utils",
     "kernel_of",
     "listdecl",
     "listobj",
@@ -255,6 +256,14 @@ def bytecode_of(state: Any) -> Any:
 
 def set_blocks_of_last_edge(state: Any, blocks: tuple[Any, ...]) -> None:
     state._outedges[-1] = state._outedges[-1]._replace(blockstack=blocks)
+
+
+def fork_to_handler(runner: Any, state: Any) -> None:
+    """Adds the edge that numba gives to an instruction that raises, to a state that has ended."""
+    had = len(state._outedges)
+    Flow._run_handle_exception(None, runner, state)
+    # The first that it adds leads to the next instruction.
+    del state._outedges[had : had + 1]
 
 
 def uses_lto(library: Any) -> bool:

@@ -173,6 +173,144 @@ def leaving_a_generator(lane):
     return total
 
 
+@case
+def in_the_next_item(lane):
+    log = [0]
+    for _ in range(2):
+        try:
+            for row in rows([0, 4, lane, 8]):
+                log.append(len(row))
+            else:
+                log.append(-1)
+        except KeyError:
+            log.append(-2)
+        except (Overdrawn, IndexError):
+            log.append(-3)
+        finally:
+            log.append(-4)
+    return log
+
+
+@case
+def in_the_next_item_of_an_inner_loop(lane):
+    log = [0]
+    try:
+        for first in range(3):
+            try:
+                log += [len(row) for row in rows([0, first * lane])]
+            except KeyError:
+                log.append(-1)
+    except Exception:
+        log.append(-2)
+    return log
+
+
+@case
+def a_generator_that_raised_has_ended(lane):
+    log, source = [0], rows([lane, 0, lane // 2, 0])
+    for _ in range(2):
+        try:
+            for row in source:
+                log.append(len(row))
+        except Exception:
+            log.append(-1)
+    return log
+
+
+@case
+def leaving_a_generator_inside_try(lane):
+    try:
+        for row in rows([0, 0]) if lane < 4 else rows([4, 4, 4]):
+            if lane % 4 == 0:
+                break
+            risky(lane + len(row))
+    except Exception:
+        return -1
+    return 0
+
+
+@case
+def in_a_dict_that_grows_under_its_loop(lane):
+    table = {0: "a", 1: "b"}
+    try:
+        for key in table:
+            table[key + lane] = "c" * lane
+    except RuntimeError:
+        return -len(table)
+    return len(table)
+
+
+@case
+def in_the_truth_of_an_array(lane):
+    log, flags = [0], np.arange(1 + lane % 2) + lane // 4
+    try:
+        log.append(1 if flags else 2)
+    except ValueError:
+        log.append(-1)
+    try:
+        if not flags:
+            log.append(3)
+    except ValueError:
+        log.append(-2)
+    try:
+        while flags:
+            flags = flags - 1
+    except ValueError:
+        log.append(-3)
+    try:
+        flags = (flags and flags + 1) or flags + 2
+    except ValueError:
+        log.append(-4)
+    return log, flags
+
+
+@case
+def literals(lane):
+    table, pair, kept = {0: 1, 1: 2, 2: 3}, (lane, 2), [0]
+    try:
+        matrix = np.array([[1, 2, 3], [4, 5, lane]])
+        kept = [table[lane // 2], *kept, table[lane], *pair]
+        longer = (table[lane + 1], *pair)
+        return kept, matrix.sum() + max(lane, *longer)
+    except KeyError:
+        return kept, -1
+
+
+@case
+def a_store_inside_a_literal(lane):
+    table, found, rest = {0: 1, 1: 2}, -1, [7]
+    try:
+        rest = [(found := table[lane]), *rest]
+    except KeyError:
+        rest.append(-1)
+    return found, rest
+
+
+@case
+def only_to_see_whether_it_raises(lane):
+    def twice(n):
+        return 2 * n
+
+    table, log = {0: 1, 3: 2}, [twice(x) for x in range(2)]
+    try:
+        table[lane]
+    except KeyError:
+        log.append(-1)
+    try:
+        int("12x"[: 1 + lane % 3])
+    except ValueError:
+        log.append(-2)
+    try:
+        np.ones(2) + np.ones(lane)
+    except ValueError:
+        log.append(-3)
+    try:
+        _, _ = log[:lane]
+    except ValueError:
+        log.append(-4)
+    return log
+
+
 @case.each
 def test_caught(machine, function):
     machine.check(function)
@@ -185,6 +323,19 @@ def test_an_exception_that_no_handler_wants_goes_on(machine):
             return risky(lane)
         except KeyError:
             return held
+
+    machine.check(function, raises=True)
+
+
+def test_an_exception_in_the_next_item_goes_on_after_finally(machine):
+    def function(lane):
+        log = [0]
+        try:
+            for row in rows([0, lane]):
+                log.append(len(row))
+        finally:
+            log.append(-1)
+        return log
 
     machine.check(function, raises=True)
 
