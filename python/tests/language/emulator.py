@@ -185,10 +185,10 @@ def flatten(value):
 def engine_of(module):
     """It has no tables for unwinding. libgcc can keep those of a dropped engine, and then crashes
     at the next C++ exception in the process."""
-    for function in module.functions:
-        function.add_function_attribute("nounwind")
+    # In the text, because llvmlite 0.46 would put the attribute on the return value.
+    text = re.sub(r"(?m)^define .*\)( \w*unnamed_addr)?", r"\g<0> nounwind", str(module))
     machine = llvm.Target.from_default_triple().create_target_machine(opt=0)
-    engine = llvm.create_mcjit_compiler(module, machine)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(text), machine)
     engine.finalize_object()
     return engine
 
