@@ -118,8 +118,10 @@ seams.eh.exception_match = _matches
 
 @instead(seams.Interpreter, "_insert_try_block_begin")
 @instead(seams.Interpreter, "_insert_try_block_end")
+@instead(seams.Interpreter, "_end_try_blocks")
 def _no_marker(interpreter: Any) -> None:
-    """Whether a statement is guarded is known when it is compiled."""
+    """Whether a statement is guarded is known when it is compiled. The last would also look in the
+    bytecode for the blocks that `guards` adds."""
 
 
 @instead(seams.Interpreter, "_insert_exception_check")

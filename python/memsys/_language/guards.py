@@ -10,7 +10,7 @@ from typing import Any
 
 from . import seams
 from .define import Function
-from .seams import around, instead, numba_ir
+from .seams import around, numba_ir
 
 # The truth of a value, and the next item of a `for`.
 _CAN_RAISE = re.compile(r"FOR_ITER|.*JUMP.*_IF_(TRUE|FALSE).*")
@@ -63,8 +63,3 @@ def _check_before_branch(stock: Function, interpreter: Any) -> None:
     interpreter.blocks[label].append(block.body.pop())
     stock(interpreter)
     block.append(numba_ir.Branch(interpreter.get("$exception_check"), handler, label, loc))
-
-
-@instead(seams.Interpreter, "_end_try_blocks")
-def _no_markers(interpreter: Any) -> None:
-    """It would look for each block in the bytecode, to add markers that guards do not need."""
