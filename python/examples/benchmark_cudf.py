@@ -13,7 +13,8 @@ ROWS = 1_000_000
 
 
 def udf(text):
-    return (text + "_").upper().replace("A", "bb")
+    # It calls no method of a temporary, which stock cuDF would read after freeing it.
+    return text.replace("a", "bb") + "_"
 
 
 def milliseconds(series, expected):

@@ -6,6 +6,7 @@ freed. That tests the counting of references.
 
 import ctypes
 import re
+import string
 from contextlib import ExitStack, contextmanager
 from ctypes import CFUNCTYPE, POINTER, c_int32, c_int64, c_void_p
 from types import SimpleNamespace
@@ -21,6 +22,9 @@ from numba.cuda import compiler, dispatcher
 import offline
 from language import emulator
 
+# Flags of a character, from libcudf's char_tables.hpp.
+ALPHA, UPPER, LOWER = 1 << 3, 1 << 5, 1 << 6
+
 
 @contextmanager
 def device(capability=(9, 0)):
@@ -34,6 +38,24 @@ def device(capability=(9, 0)):
         for table in "character_cases", "character_flags", "special_case_mapping":
             name = f"get_{table}_table_ptr"
             stack.enter_context(mock.patch.object(strings_lowering, name, lambda: np.uintp(8)))
+        yield
+
+
+@contextmanager
+def ascii_tables():
+    """Tables on a GPU in place of libcudf's, with the cases of ASCII's letters and no more."""
+    flags, cases = np.zeros(1 << 16, np.uint8), np.zeros(1 << 16, np.uint16)
+    for letter in string.ascii_letters:
+        flags[ord(letter)] = ALPHA | (UPPER if letter.isupper() else LOWER)
+        cases[ord(letter)] = ord(letter.swapcase())
+    flags, cases = cuda.to_device(flags), cuda.to_device(cases)
+    with mock.patch.multiple(
+        strings_lowering,
+        get_character_flags_table_ptr=lambda: np.uintp(flags.__cuda_array_interface__["data"][0]),
+        get_character_cases_table_ptr=lambda: np.uintp(cases.__cuda_array_interface__["data"][0]),
+        # No flag leads there.
+        get_special_case_mapping_table_ptr=lambda: np.uintp(0),
+    ):
         yield
 
 

@@ -183,6 +183,50 @@ def test_a_million_rows_are_right_and_leak_nothing(switched, clean):
         assert memsys.stats().alloc - before > 4 * len(strings)
 
 
+def benchmark():
+    return runpy.run_path(str(ROOT / "python/examples/benchmark_cudf_kernels.py"))
+
+
+def apply_on_stock():
+    udf = benchmark()["udf"]
+    results, heap = cudf_rig.apply(udf, STRINGS)
+    assert (results, heap.blocks) == (list(map(udf, STRINGS)), {})
+
+
+def test_the_benchmarks_udf_is_right_without_the_switch(python):
+    python(apply_on_stock)
+
+
+def launch_both_kernels(name, rows):
+    memsys.configure(stats=True)
+    memsys.cudf.install()
+    udf = globals()[name]
+    kinds = [*STRINGS, "a \N{EURO SIGN} a"]
+    strings = [f" row {i} {'a' * (i % 7)}" if i % 11 else kinds[i % 6] for i in range(rows)]
+    expected = list(map(udf, strings))
+    with cudf_rig.ascii_tables():
+        apply = benchmark()["Apply"](udf, strings)
+        # The second round gets the blocks that the first freed.
+        for _ in range(2):
+            apply.make()
+            assert memsys.report().live_bytes > sum(map(len, expected))
+            pairs = zip(apply.read(), expected, strict=True)
+            wrong = [(got, wanted) for got, wanted in pairs if got != wanted]
+            assert not wrong, f"{len(wrong)} rows are wrong: {wrong[:5]}"
+            apply.free()
+            assert memsys.report().live_bytes == 0
+    stats = memsys.stats()
+    assert stats.alloc == stats.free > 4 * rows, stats
+    print(f"{name}: {rows:,} rows are right twice, {stats.alloc:,} blocks, 0 live bytes")
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("udf", [chained, in_a_loop, on_a_branch])
+def test_both_kernels_are_right_on_a_million_rows_without_libcudf(python, udf):
+    # cuDF's cache has kernels from other tests, with no real tables.
+    print(python(launch_both_kernels, udf.__name__, 1_000_000).out)
+
+
 @pytest.mark.gpu
 def test_the_manual_runs(python, tmp_path):
     (tmp_path / "manual.py").write_text(manual())

@@ -264,15 +264,21 @@ def test_the_manual_runs(python, tmp_path):
 def test_a_million_threads_leave_nothing_after_a_hundred_launches(clean):
     from numba_cuda_mlir.memory_management import rtsys
 
-    kernel, a, threads = cuda.jit(sums), cuda.to_device(A), 1 << 20
+    @cuda.jit
+    def kernel(a, b, out):
+        i = cuda.grid(1)
+        out[i] = (a + b).sum() + i
+
+    a, b, threads = cuda.to_device(A), cuda.to_device(A * A), 1 << 20
     before = memsys.stats()
     for _ in range(100):
         out = cuda.to_device(np.zeros(threads))
-        kernel[threads // 256, 256](a, out)
-        np.testing.assert_array_equal(out.copy_to_host(), np.arange(threads) + 56)
+        kernel[threads // 256, 256](a, b, out)
+        np.testing.assert_array_equal(out.copy_to_host(), np.arange(threads) + (A + A * A).sum())
     after = memsys.stats()
     assert (after.alloc - before.alloc, after.live_bytes) == (100 * threads, before.live_bytes)
     assert rtsys.get_allocation_stats().alloc == after.alloc
+    print(f"100 launches of {threads:,} threads are right, {after.live_bytes} live bytes")
 
 
 def run_out():
