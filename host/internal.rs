@@ -21,14 +21,12 @@ pub mod driver {
 
 /// Other libraries' caches, and asking for idle memory.
 pub mod share {
-    pub use crate::share::{
-        Cache, Choices, Delay, Holding, Party, describe, keep_headroom, register, unregister,
-    };
+    pub use crate::share::{Cache, Choices, Delay, Holding, Party, describe, register, unregister};
 }
 
 /// Switches from the environment, and sizes as people read them.
 pub mod settings {
-    pub use crate::settings::{Bytes, flag};
+    pub use crate::settings::{Bytes, switch};
 }
 
 /// The types in the hidden items of [`Backend`](crate::pool::Backend).

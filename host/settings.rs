@@ -123,8 +123,13 @@ pub(crate) fn delay(chose: Option<Delay>, name: &str) -> Result<Option<Delay>, B
 }
 
 /// Like `size`, for a switch, which is off unless something turns it on.
-pub fn flag(chose: Option<bool>, name: &str) -> Result<bool, BadSetting> {
-    chose.map(Ok).or_else(|| variable(name).map(|text| parse_flag(name, text))).unwrap_or(Ok(false))
+pub(crate) fn flag(chose: Option<bool>, name: &str) -> Result<bool, BadSetting> {
+    chose.map_or_else(|| switch(name).map(Option::unwrap_or_default), Ok)
+}
+
+/// The switch in the environment variable `name`, unless that is unset or blank.
+pub fn switch(name: &str) -> Result<Option<bool>, BadSetting> {
+    variable(name).map(|text| parse_flag(name, text)).transpose()
 }
 
 fn parse_flag(name: &str, text: String) -> Result<bool, BadSetting> {

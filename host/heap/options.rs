@@ -158,14 +158,14 @@ impl Options {
     }
 
     /// How long memory stays empty before the heap gives it back unasked, or `None` for never:
-    /// `MEMSYS_RELEASE_AFTER`, never.
+    /// `MEMSYS_RELEASE_AFTER`, 2 seconds.
     pub fn release_after(mut self, delay: impl Into<Option<Duration>>) -> Self {
         self.sharing.release_after = Some(Delay(delay.into()));
         self
     }
 
     /// The free device memory under which [`Runtime::before_launch`](crate::Runtime::before_launch)
-    /// asks others for theirs: `MEMSYS_HEADROOM`, none.
+    /// asks others for theirs: `MEMSYS_HEADROOM`, 10% of the device.
     pub fn headroom(mut self, size: impl Into<Size>) -> Self {
         self.sharing.headroom = Some(size.into());
         self

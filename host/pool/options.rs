@@ -50,8 +50,8 @@ impl Options {
         Self { nvtx: Some(on), ..self }
     }
 
-    /// How long memory stays idle before the pool gives it back unasked, or `None` for never, which
-    /// is the default (on CUDA, `MEMSYS_RELEASE_AFTER`).
+    /// How long memory stays idle before the pool gives it back unasked, or `None` for never. On
+    /// CUDA it is `MEMSYS_RELEASE_AFTER`, or 2 seconds, and elsewhere never.
     pub fn release_after(self, delay: impl Into<Option<Duration>>) -> Self {
         Self { release_after: Some(Delay(delay.into())), ..self }
     }

@@ -8,9 +8,6 @@ use parking_lot::Mutex;
 
 use super::{Holding, Party};
 
-/// Whether a heap with no headroom set keeps the usual one, before anything has asked for that.
-const KEPT_BY_DEFAULT: bool = false;
-
 /// The usual headroom is this part of the device.
 const USUAL_SHARE: u64 = 10;
 
@@ -29,14 +26,8 @@ const BELIEF: (u32, Duration, Duration) = (20, Duration::from_millis(1), Duratio
 const FREE_ASKS: u32 = 2;
 const MOST_DOUBLINGS: u32 = 6;
 
-// These two are hints and order nothing.
-static KEPT: AtomicBool = AtomicBool::new(KEPT_BY_DEFAULT);
+// A hint, which orders nothing.
 static GROWTHS: AtomicU64 = AtomicU64::new(0);
-
-/// Gives the usual headroom to every heap that has none set.
-pub fn keep_headroom() {
-    KEPT.store(true, Relaxed);
-}
 
 /// A pool has grown, so what the driver last said of its free memory is stale.
 pub(crate) fn note_growth() {
@@ -46,8 +37,7 @@ pub(crate) fn note_growth() {
 /// When one heap asks before a launch.
 pub(crate) struct Headroom {
     party: Party,
-    chosen: Option<u64>,
-    usual: u64,
+    wanted: u64,
     /// A request has failed for want of device memory. A hint, which orders nothing.
     starved: AtomicBool,
     /// It is only ever tried, so a cache may launch a kernel and no thread waits for another's ask.
@@ -84,7 +74,7 @@ impl Headroom {
     /// For the heap `party`, on a device with `total` bytes.
     pub(crate) fn new(party: Party, chosen: Option<u64>, total: u64) -> Self {
         let (starved, state) = Default::default();
-        Self { party, chosen, usual: total / USUAL_SHARE, starved, state }
+        Self { party, wanted: chosen.unwrap_or(total / USUAL_SHARE), starved, state }
     }
 
     /// Makes the next launch ask, whatever the headroom and however much is free.
@@ -92,20 +82,16 @@ impl Headroom {
         self.starved.store(true, Relaxed);
     }
 
-    fn wanted(&self) -> u64 {
-        self.chosen.unwrap_or(if KEPT.load(Relaxed) { self.usual } else { 0 })
-    }
-
     /// If not, [`before_launch`](Self::before_launch) does nothing.
     pub(crate) fn may_ask(&self) -> bool {
-        self.wanted() > 0 || self.starved.load(Relaxed)
+        self.wanted > 0 || self.starved.load(Relaxed)
     }
 
     /// Asks everyone if the device is nearly full. The heap may grow by `room`, and has grown by
     /// `grown` in its life. The caller may hold no lock.
     pub(crate) fn before_launch(&self, room: u64, grown: u64, free: impl FnOnce() -> Option<u64>) {
         if self.may_ask() {
-            self.decide(Instant::now(), self.wanted().min(room), grown, free);
+            self.decide(Instant::now(), self.wanted.min(room), grown, free);
         }
     }
 

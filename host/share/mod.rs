@@ -27,7 +27,6 @@ use std::{process, thread};
 use parking_lot::{Mutex, RwLock};
 
 use self::clock::Clock;
-pub use self::headroom::keep_headroom;
 pub(crate) use self::headroom::{Headroom, note_growth};
 pub use self::options::Choices;
 use crate::settings::Bytes;

@@ -1,9 +1,11 @@
 //! The settings of sharing, and their defaults.
 
+use std::time::Duration;
+
 use crate::settings::{BadSetting, Delay, Size, delay, size};
 
 /// How long memory stays idle before a heap or a pool on a GPU gives it back, unless that is set.
-const DEFAULT_DELAY: Delay = Delay(None);
+const DEFAULT_DELAY: Delay = Delay(Some(Duration::from_secs(2)));
 
 /// What a program has said. What it leaves open comes from the environment.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,4 +1,4 @@
-"""Natural code beside the workaround that it replaces. Run it with MEMSYS_NUMBA_OPTIMIZE=1 and not.
+"""Natural code beside the workaround that it replaces.
 
 Times are in ms: the median of 7 launches after a first, with the host's part.
 """

@@ -26,14 +26,11 @@ def register(
     Both functions get a GPU's number. `usage` says how many bytes the cache holds there, and how
     many of those are idle. `release` gives the idle ones to the driver. `call` is what an error
     tells its reader to call for that.
-
-    From now on, a launch on a nearly full device asks first, unless the heap's `headroom` is 0.
     """
     for keyword, function in ("usage", usage), ("release", release):
         if not callable(function):
             raise TypeError(f"{keyword} must be a function of a GPU's number, not {function!r}")
     Sharing.register(name, call or "memsys.share.trim_all()", usage, release)
-    Sharing.keep_headroom()
 
 
 def unregister(name: str) -> None:

@@ -141,7 +141,7 @@ def _after_failure(device: int, *_: int) -> None:
     if released:
         warnings.warn(
             "torch ran out of memory while memsys held some that was idle. That is free now, so a "
-            "retry may succeed. To give it back in time, set MEMSYS_RELEASE_AFTER=<seconds> or "
+            "retry may succeed. To give it back in time, lower MEMSYS_RELEASE_AFTER or "
             "call memsys.share.trim_all()",
             RuntimeWarning,
             stacklevel=2,

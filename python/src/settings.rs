@@ -108,8 +108,9 @@ fn text(name: &str, value: Option<Bound<'_, PyAny>>, expected: &str) -> PyResult
     Ok(Some(value.str()?.to_cow()?.into_owned()))
 }
 
-/// Whether the switch in the environment variable `name` is on.
+/// Whether the switch in the environment variable `name` is on. If it is not set, `default`.
 #[pyfunction]
-pub(crate) fn flag(name: &str) -> PyResult<bool> {
-    memsys::internal::settings::flag(None, name).map_err(exception)
+#[pyo3(signature = (name, default=false))]
+pub(crate) fn flag(name: &str, default: bool) -> PyResult<bool> {
+    Ok(memsys::internal::settings::switch(name).map_err(exception)?.unwrap_or(default))
 }

@@ -104,7 +104,7 @@ pub(crate) fn describe_caches(error: &Error) -> String {
     let is_idle = |it: &Holding| it.idle_bytes > 0;
     if matches!(error, Error::OutOfMemory(_)) && caches.iter().any(is_idle) {
         text += ". A running kernel cannot get a cache's memory; the next launch asks for it \
-                 first, and with MEMSYS_HEADROOM=<size> every launch does if less is free";
+                 first, as does every launch that finds less than MEMSYS_HEADROOM free";
     }
     text
 }
@@ -125,12 +125,6 @@ impl Sharing {
     #[staticmethod]
     fn unregister(name: &str) -> bool {
         share::unregister(name)
-    }
-
-    /// Gives the usual headroom to every heap that has none set.
-    #[staticmethod]
-    fn keep_headroom() {
-        share::keep_headroom();
     }
 
     /// Has the heaps and the pool of GPU `device`, or of the current one, give back their idle

@@ -50,7 +50,7 @@ def a_launch_with_room_asks_nobody():
 
 
 def a_launch_takes_the_pools_idle_memory():
-    kernels, _ = nearly_full(headroom="10%")
+    kernels, _ = nearly_full()
     allocate(5 * GIB - 300 * MIB)
     kernels.spike(4 * GIB)
     memsys.check()
@@ -218,15 +218,15 @@ def idle_memory_goes_back_after_the_delay():
     assert os.waitpid(child, 0)[1] == 0
 
 
-def idle_memory_stays_unless_the_variable_is_set(is_set):
+def idle_memory_goes_back_unless_the_variable_says_never(goes_back):
     kernels, device = nearly_full()
     kernels.spike(2 * GIB)
     allocate(2 * GIB)
     memsys.check()
-    if is_set:
+    if goes_back:
         device.eventually(lambda: device.free_bytes() > 5 * GIB - 256 * MIB)
     else:
-        time.sleep(0.5)
+        time.sleep(4)
         assert device.free_bytes() < GIB
 
 
@@ -254,11 +254,11 @@ def test_scene(python, tmp_path, place, scene):
 
 
 @places.everywhere
-@pytest.mark.parametrize("delay", ["", " 0.05 S"])
+@pytest.mark.parametrize("delay", ["", " 0.05 S", "Never"])
 def test_the_delay_from_the_environment(python, tmp_path, place, delay):
     variables = places.variables(place, tmp_path)
-    scene = idle_memory_stays_unless_the_variable_is_set
-    python(scene, bool(delay), MEMSYS_RELEASE_AFTER=delay, **variables)
+    scene = idle_memory_goes_back_unless_the_variable_says_never
+    python(scene, delay != "Never", MEMSYS_RELEASE_AFTER=delay, **variables)
 
 
 def the_kernels_compile_and_link():

@@ -140,20 +140,20 @@ def spike_most_of_the_device(**settings):
 
 
 def torch_takes_60_percent_of_the_device_5_s_after_a_spike():
-    _, most = spike_most_of_the_device(release_after=2)
+    _, most = spike_most_of_the_device()
     time.sleep(5)
     empty(most)
 
 
 def with_no_delay_torchs_second_try_succeeds():
-    torch, most = spike_most_of_the_device()
+    torch, most = spike_most_of_the_device(release_after="never")
     with pytest.warns(match="MEMSYS_RELEASE_AFTER"), pytest.raises(torch.OutOfMemoryError):
         empty(most)
     empty(most)
 
 
 def a_mem_pool_takes_the_heaps_idle_memory_and_gives_all_back():
-    torch, most = spike_most_of_the_device()
+    torch, most = spike_most_of_the_device(release_after="never")
     ours, other = memsys.torch.mem_pool(), torch.arange(10).cuda()
     with torch.cuda.use_mem_pool(ours):
         large, small = empty(most), torch.arange(10).cuda()

@@ -2,4 +2,4 @@
 
 from .. import _native
 
-is_optimizing = _native.flag("MEMSYS_NUMBA_OPTIMIZE")
+is_optimizing = _native.flag("MEMSYS_NUMBA_OPTIMIZE", default=True)

@@ -24,5 +24,5 @@ if __name__ == "__main__":
 def test_a_kernel_that_reshapes_is_cached(python):
     python(__file__, "0", MEMSYS_NUMBA="1")
     python(__file__, "1", MEMSYS_NUMBA="1")
-    # What was compiled without the optimizations does not stand in for what is compiled with them.
-    python(__file__, "0", MEMSYS_NUMBA="1", MEMSYS_NUMBA_OPTIMIZE="1")
+    # What was compiled with the optimizations does not stand in for what is compiled without them.
+    python(__file__, "0", MEMSYS_NUMBA="1", MEMSYS_NUMBA_OPTIMIZE="0")
