@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use memsys_kernels::layout::{PAGE, State};
-use memsys_kernels::page::{Record, Tag};
+use memsys_kernels::page::{Record, RunStart, Tag};
 use serde::{Deserialize, Serialize};
 
 use crate::settings::Bytes;
@@ -149,23 +149,28 @@ pub(crate) struct Census {
 
 impl Census {
     pub(crate) fn of(records: &[Record]) -> Self {
-        let (mut census, mut free_run) = (Self::default(), 0);
-        for (page, Record { header, .. }) in records.iter().enumerate() {
-            let (tag, live) = (header.tag(), header.live_bytes());
+        let (mut census, mut free_run, mut last_run) = (Self::default(), 0, 0);
+        for record @ Record { header, runs, .. } in records {
+            let (tag, live) = (header.tag(), record.live_bytes());
             census.live_bytes += live;
             census.touched_bytes += if matches!(tag, Tag::FRESH | Tag::RETIRED) { 0 } else { PAGE };
             free_run = if header.count() == 0 { free_run + PAGE } else { 0 };
             census.largest_free_bytes = census.largest_free_bytes.max(free_run);
-            match (tag.class(), records.get(page + 1)) {
-                _ if live == 0 => {}
-                (Some(class), _) => {
+            match tag.class() {
+                _ if header.count() == 0 => {}
+                Some(class) => {
                     let size = class.size().into();
                     census.add(size, live / size, class.capacity().into(), PAGE);
                 }
-                (None, Some(second)) if tag == Tag::RUN => {
-                    census.add(second.run_pages * PAGE, 1, 1, second.run_pages * PAGE);
+                None if tag == Tag::RUN => {
+                    for bytes in runs.map(RunStart::bytes).into_iter().filter(|bytes| *bytes > 0) {
+                        census.add(bytes, 1, 1, 0);
+                        last_run = bytes;
+                    }
+                    // A page that runs share goes to the last of them.
+                    census.classes.entry(last_run).and_modify(|class| class.page_bytes += PAGE);
                 }
-                _ => {}
+                None => {}
             }
         }
         census

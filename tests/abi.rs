@@ -49,7 +49,7 @@ fn each_kind_of_layout_counts() {
     let now = digest(|text| text);
     let counts = |old, new| digest(|text| text.replace(old, new)) != now;
     assert!(counts("pub row_mask: u16", "pub row_mask: u8"));
-    assert!(counts("COUNT: u32 = 49", "COUNT: u32 = 50"));
+    assert!(counts("LAST_COMMON: u32 = 32", "LAST_COMMON: u32 = 36"));
     assert!(counts("self.0 >> 40", "self.0 >> 41"));
     assert!(counts("atom.acquire.gpu.global.or.b64", "atom.acquire.gpu.global.or.b32"));
     assert!(!counts("///", "/// In other words:"));

@@ -41,6 +41,10 @@ impl VirtualRange {
         self.address
     }
 
+    pub(crate) fn context(&self) -> &Context {
+        &self.context
+    }
+
     /// Puts one piece of new memory, of unspecified contents, behind `len` bytes at `offset`.
     /// Kernels may be running.
     ///

@@ -99,6 +99,7 @@ control! {
     ResetStats = memsys_reset_stats(),
     CountLive = memsys_count_live(),
     Rebuild = memsys_rebuild(),
+    Grow = memsys_grow(segments),
     Retire = memsys_retire(first, segments),
     TakeErrors = memsys_take_errors(taken),
 }

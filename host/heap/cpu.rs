@@ -232,6 +232,10 @@ impl Addresses for Pages {
         (self.0.as_ptr::<u8>() as u64).next_multiple_of(PAGE)
     }
 
+    fn free_bytes(&self) -> u64 {
+        MEMORY
+    }
+
     fn map(&mut self, offset: u64, len: u64) -> std::result::Result<(), String> {
         let (at, len) = ((self.start() + offset) as *mut u8, len as usize);
         // SAFETY: the range lies in the reservation, and has no users yet.

@@ -18,7 +18,7 @@ use crate::share::Party;
 
 /// A kernel cannot wake a host thread, so this one polls: rarely while all is quiet, and
 /// constantly for a while after a request, since requests come in bursts.
-const IDLE_POLL: Duration = Duration::from_millis(5);
+const IDLE_POLL: Duration = Duration::from_micros(500);
 const ALERT_FOR: Duration = Duration::from_millis(20);
 
 /// What others are asked for beyond a refused request: room for its tables and for the next ones.
@@ -87,12 +87,13 @@ impl Shared {
     /// [`Space::grow`], with others' idle memory if the machine has none, and failing that a
     /// [top-up](Space::top_up). The watchdog is timing this, so a holder that blocks after all
     /// cannot keep the kernel waiting.
-    fn grow(&self, space: &mut Space, need: u64, serial: u16) -> Range<u64> {
-        let segments = space.grow(need, serial);
-        if !segments.is_empty() || !space.was_refused {
+    fn grow(&self, space: &mut Space, request: Message) -> Range<u64> {
+        let (need, wish, serial) = (request.count.into(), request.first.into(), request.serial);
+        let segments = space.grow(need, wish, serial);
+        if !segments.is_empty() || !space.was_refused || need == 0 {
             return segments;
         }
-        let retry = || Some(space.grow(need, serial)).filter(|it| !it.is_empty());
+        let retry = || Some(space.grow(need, 0, serial)).filter(|it| !it.is_empty());
         // The tables take less than a 64th as much again.
         let whole = self.party.ask_in_a_hurry(need * SEGMENT / 64 * 65 + ASKED_BEYOND, retry);
         whole.unwrap_or_else(|| if need > 1 { space.top_up(need, serial) } else { 0..0 })
@@ -109,7 +110,7 @@ impl Shared {
                 // neither.
                 let (segments, _space) = self.watchdog.time(|| {
                     let mut space = self.space();
-                    (self.grow(&mut space, request.count.into(), answered), space)
+                    (self.grow(&mut space, request), space)
                 });
                 let (first, count) = (segments.start as u32, segments.count() as u32);
                 self.mailbox.grant(Message { serial: answered, first, count });

@@ -28,7 +28,11 @@ fn bytes(segments: &Range<u64>) -> u64 {
 impl IdlePieces {
     /// See [`Holder::stayed_idle`](crate::share::Holder::stayed_idle).
     pub(crate) fn stayed_idle(&self, system: &System, queue: &dyn Queue) -> Result<u64> {
-        let (empty, looks) = (system.empty_pieces(queue)?, &mut *self.0.lock());
+        // The working size is not given back unasked, so a heap within it needs no look.
+        let has_more = system.mapped_segments() > system.working_segments();
+        let mut empty = if has_more { system.empty_pieces(queue)? } else { Vec::new() };
+        empty.retain(|piece| piece.segments.end > system.working_segments());
+        let looks = &mut *self.0.lock();
         let unchanged = empty.iter().filter(|piece| looks.empty.contains(piece));
         looks.unchanged = unchanged.map(|piece| piece.segments.clone()).collect();
         looks.empty = empty;

@@ -12,6 +12,10 @@ use crate::share;
 /// What a heap that grows starts with, tables included.
 const DEFAULT_INITIAL: u64 = 32 << 20;
 
+/// What it grows to once a kernel that allocates is loaded, so that most first launches need not
+/// wait for memory: this, or the device's memory over that if it is less.
+const WORKING_SIZE: (u64, u64) = (256 << 20, 64);
+
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// In seconds. The device's clock counts nanoseconds.
@@ -115,6 +119,7 @@ impl Options {
     }
 
     /// The size that the heap starts with and is trimmed back to: `MEMSYS_HEAP_INITIAL`, 32 MiB.
+    /// If neither is set, it grows to as much as 256 MiB once a kernel that allocates is loaded.
     pub fn initial_size(mut self, size: impl Into<Size>) -> Self {
         self.choices.initial_size = Some(size.into());
         self
@@ -237,6 +242,7 @@ fn growing(initial: Option<u64>, limit: Option<u64>, total: u64) -> Result<Shape
         ))),
         _ => Ok(Shape::Growing {
             initial: initial.unwrap_or(DEFAULT_INITIAL.min(most)),
+            working: initial.unwrap_or(WORKING_SIZE.0.min(total / WORKING_SIZE.1).min(most)),
             limit: most,
             // A heap that cannot grow must not take the whole device unasked.
             if_fixed: limit.map(|_| most).or(initial).unwrap_or(total / 16),
@@ -265,7 +271,7 @@ pub(crate) struct Settings {
 }
 
 pub(crate) enum Shape {
-    Growing { initial: u64, limit: u64, if_fixed: u64 },
+    Growing { initial: u64, working: u64, limit: u64, if_fixed: u64 },
     Fixed(u64),
     Buffer(Box<dyn HeapBuffer>),
 }

@@ -19,8 +19,13 @@ const SMALLEST_HEAP: u64 = 1 << 20;
 /// 512 GiB. It keeps the tables' offsets within 32 bits.
 const MOST_PAGES: u64 = 1 << 23;
 
-/// Enough for 128 ways on each of 128 SMs.
-const MOST_ROWS: u64 = 1 << 14;
+/// With more rows than one for every so many pages, mixed sizes fill less than 75% of a small heap.
+const PAGES_PER_ROW: u64 = 128;
+
+const USUAL_SMS: u64 = 128;
+
+/// Enough for 128 ways on each SM.
+const MOST_ROWS: u64 = 128 * USUAL_SMS;
 
 const SEGMENT_RECORDS: u64 = SEGMENT_PAGES as u64 * size_of::<Record>() as u64;
 const SEGMENT_BITMAPS: u64 = SEGMENT_PAGES as u64 * BITMAP_BYTES;
@@ -42,8 +47,10 @@ pub(crate) struct Plan {
 
 impl Plan {
     fn new(pages: u64, limit: u64, granule: u64) -> Self {
-        // Each row may hold a part-filled page of each class, so a small heap has few rows.
-        let rows = (limit / 128).max((limit * limit) >> 16).min(limit / 4).clamp(1, MOST_ROWS);
+        // Each row may hold a part-filled page of each class, so a small heap has few rows. Rows
+        // beyond one for each SM serve only classes that fill pages fast, and so cost less.
+        let rows = (limit / PAGES_PER_ROW).max((limit / PAGES_PER_ROW).pow(2) / USUAL_SMS);
+        let rows = rows.clamp(1, MOST_ROWS);
         let rows = 1 << rows.ilog2();
         let segments = pages.div_ceil(SEGMENT_PAGES.into());
         let records =

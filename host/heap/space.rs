@@ -10,8 +10,11 @@ use memsys_kernels::layout::{SEGMENT, SEGMENT_PAGES};
 
 use super::plan::Plan;
 
-/// The heap grows by its size over this, which bounds both the waste and the number of requests.
-const STEP_DIVISOR: u64 = 8;
+/// A heap that needs more grows by at least its size over this, which bounds the number of requests.
+const STEP_DIVISOR: u64 = 16;
+
+/// What it only wishes for is at most the machine's free memory over this.
+const FREE_DIVISOR: u64 = 8;
 
 /// It grows by at least this many segments.
 const SMALLEST_STEP: u64 = 8;
@@ -22,6 +25,9 @@ const LARGEST_PIECE: u64 = 32;
 /// Reserved addresses.
 pub(crate) trait Addresses: Send {
     fn start(&self) -> u64;
+
+    /// The machine's free memory.
+    fn free_bytes(&self) -> u64;
 
     /// Puts a piece of memory, of unspecified contents, behind `len` bytes at `offset`.
     fn map(&mut self, offset: u64, len: u64) -> Result<(), String>;
@@ -95,11 +101,15 @@ impl Space {
         space.map(0..segments, Use::Initial).map(|()| space)
     }
 
-    /// Maps at least `need` segments side by side, or returns an empty range.
-    pub(crate) fn grow(&mut self, need: u64, serial: u16) -> Range<u64> {
+    /// Maps at least `need` segments side by side, and up to `wish` if the machine can spare them,
+    /// or returns an empty range.
+    pub(crate) fn grow(&mut self, need: u64, wish: u64, serial: u16) -> Range<u64> {
         self.was_refused = false;
-        let hole = self.holes().find(|hole| hole.end - hole.start >= need);
-        hole.map_or(0..0, |hole| self.fill(hole, need, Use::Granted(serial)))
+        let spare = || self.addresses.free_bytes() / FREE_DIVISOR / SEGMENT;
+        let wish = if wish > need { wish.min(spare()) } else { 0 };
+        let hole = self.holes().find(|hole| hole.end - hole.start >= need.max(1));
+        let hole = hole.filter(|_| need > 0 || wish >= SMALLEST_STEP);
+        hole.map_or(0..0, |hole| self.fill(hole, need, wish, Use::Granted(serial)))
     }
 
     /// For a run of `need` segments that [`grow`](Self::grow) could not map: lengthens the longest
@@ -110,19 +120,20 @@ impl Space {
         let open = self.holes().filter(|hole| !hole.is_empty());
         let stretches = open.map(|hole| (hole.start - replace(&mut start, hole.end), hole));
         let Some((stretch, hole)) = stretches.max_by_key(|it| it.0) else { return 0..0 };
-        let added = self.fill(hole, need.saturating_sub(stretch).max(1), Use::TopUp(serial));
+        let added = self.fill(hole, need.saturating_sub(stretch).max(1), 0, Use::TopUp(serial));
         self.sizes.topped_up.fetch_or(!added.is_empty(), Relaxed);
         added
     }
 
     /// Maps a step of at least `need` segments at the start of `hole`, or returns an empty range.
-    fn fill(&mut self, hole: Range<u64>, need: u64, purpose: Use) -> Range<u64> {
+    fn fill(&mut self, hole: Range<u64>, need: u64, wish: u64, purpose: Use) -> Range<u64> {
         let have: u64 = self.pieces.iter().map(|(first, piece)| piece.0 - first).sum();
         let room = (self.plan.limit / u64::from(SEGMENT_PAGES)).saturating_sub(have);
         if need > room.min(hole.end - hole.start) {
             return 0..0;
         }
-        let step = need.max(have / STEP_DIVISOR).max(SMALLEST_STEP).min(room);
+        let least = if need > 0 { need.max(have / STEP_DIVISOR).max(SMALLEST_STEP) } else { 0 };
+        let step = least.max(wish).min(room);
         let goal = hole.end.min(hole.start + step);
 
         // When the device runs short, smaller pieces get what is left.
@@ -242,6 +253,10 @@ mod tests {
             0
         }
 
+        fn free_bytes(&self) -> u64 {
+            self.0
+        }
+
         fn map(&mut self, _: u64, len: u64) -> Result<(), String> {
             self.0 = self.0.checked_sub(len).ok_or("full")?;
             Ok(())
@@ -261,39 +276,47 @@ mod tests {
     fn a_request_that_the_device_cannot_meet_leaves_nothing_mapped() {
         let mut space = space(600 << 20);
         let before = space.sizes.mapped.load(Relaxed);
-        assert!(space.grow(200, 1).is_empty());
+        assert!(space.grow(200, 0, 1).is_empty());
         assert_eq!(space.sizes.mapped.load(Relaxed), before);
-        assert_eq!(space.grow(100, 2), 4..104);
+        assert_eq!(space.grow(100, 0, 2), 4..104);
     }
 
     #[test]
     fn growth_takes_the_last_segments_of_a_device() {
         let mut space = space(4 * SEGMENT + 3 * GRANULE + 3 * SEGMENT);
-        let grants: Vec<_> = (1..=3).map(|serial| space.grow(1, serial)).collect();
+        let grants: Vec<_> = (1..=3).map(|serial| space.grow(1, 0, serial)).collect();
         assert_eq!(grants, [4..6, 6..7, 0..0]);
+    }
+
+    #[test]
+    fn a_wish_gets_a_small_part_of_what_is_free() {
+        assert_eq!(space(u64::MAX).grow(0, 100, 1), 4..104);
+        assert_eq!(space(1 << 30).grow(0, 100, 1), 4..35);
+        assert_eq!(space(200 << 20).grow(0, 100, 1), 0..0);
+        assert_eq!(space(200 << 20).grow(1, 100, 1), 4..12);
     }
 
     #[test]
     fn a_top_up_makes_the_longest_stretch_long_enough_or_maps_nothing() {
         let mut space = space(600 << 20);
-        assert_eq!([space.grow(8, 1), space.grow(80, 2)], [4..12, 12..92]);
+        assert_eq!([space.grow(8, 0, 1), space.grow(80, 0, 2)], [4..12, 12..92]);
         // SAFETY: there are no kernels.
         unsafe { space.trim(4) };
         let before = space.sizes.mapped.load(Relaxed);
         assert!(space.top_up(150, 3).is_empty() && !space.sizes.topped_up.load(Relaxed));
         assert_eq!(space.sizes.mapped.load(Relaxed), before);
-        assert_eq!([space.top_up(100, 4), space.top_up(100, 5)], [92..112, 112..125]);
+        assert_eq!([space.top_up(100, 4), space.top_up(100, 5)], [92..112, 112..120]);
         assert_eq!(space.top_ups(), [92, 112]);
     }
 
     #[test]
     fn a_hole_is_reused_if_the_request_fits_it() {
         let mut space = space(u64::MAX);
-        assert_eq!([space.grow(1, 1), space.grow(1, 2)], [4..12, 12..20]);
+        assert_eq!([space.grow(1, 0, 1), space.grow(1, 0, 2)], [4..12, 12..20]);
         assert_eq!(space.trimmable(Some(2)).len(), 1);
         // SAFETY: there are no kernels.
         unsafe { space.trim(4) };
         assert_eq!(space.trimmed_bytes, 8 * SEGMENT);
-        assert_eq!([space.grow(9, 3), space.grow(2, 4)], [20..29, 4..12]);
+        assert_eq!([space.grow(9, 0, 3), space.grow(2, 0, 4)], [20..29, 4..12]);
     }
 }

@@ -24,6 +24,8 @@ pub(crate) struct Storage {
     /// The address of the state.
     pub(crate) address: u64,
     pub(crate) initial_pages: u64,
+    /// The segments that it is to have once a kernel that allocates is loaded.
+    pub(crate) working_segments: u64,
     pub(crate) limit_bytes: u64,
     pub(crate) sizes: Arc<Sizes>,
     pub(crate) helper: Option<Helper>,
@@ -38,8 +40,10 @@ impl Storage {
         timeout: Duration,
         party: Party,
     ) -> Result<Self> {
-        let (initial, limit, if_fixed) = match shape {
-            Shape::Growing { initial, limit, if_fixed } => (initial, limit, if_fixed),
+        let (initial, working, limit, if_fixed) = match shape {
+            Shape::Growing { initial, working, limit, if_fixed } => {
+                (initial, working, limit, if_fixed)
+            }
             Shape::Fixed(bytes) => return Self::fixed(machine, bytes, HeapKind::Fixed),
             Shape::Buffer(buffer) => return Self::inside(machine, buffer, HeapKind::Buffer),
         };
@@ -67,6 +71,7 @@ impl Storage {
             plan,
             address,
             initial_pages: segments * u64::from(SEGMENT_PAGES),
+            working_segments: plan.segments_within(working),
             limit_bytes: limit,
             sizes: space.sizes.clone(),
             helper: Some(Helper::start(space, mailbox.clone(), timeout, party)?),
@@ -93,6 +98,7 @@ impl Storage {
             plan,
             address,
             initial_pages: plan.pages,
+            working_segments: 0,
             limit_bytes: bytes,
             sizes: Arc::new(Sizes { mapped: bytes.into(), ..Sizes::default() }),
             helper: None,

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use bytemuck::{Pod, Zeroable};
 use memsys_kernels::layout::{
-    ABI_VERSION, Binding, Config, ErrorLog, Failure, MemInfo, PAGE, SEGMENT_PAGES, State,
+    ABI_VERSION, Binding, Config, ErrorLog, Failure, MemInfo, PAGE, SEGMENT, SEGMENT_PAGES, State,
 };
 use memsys_kernels::page::Record;
 use parking_lot::Mutex;
@@ -49,6 +49,8 @@ pub(crate) struct System {
     trimming: Mutex<()>,
     /// The most pages that had been used when a trim or a reset wiped the traces.
     touched_bytes: AtomicU64,
+    /// Whether it has been grown to its working size. It orders nothing.
+    is_prepared: AtomicBool,
     pub(crate) party: Party,
     pub(crate) release_after: Delay,
     pub(crate) headroom: Headroom,
@@ -76,7 +78,7 @@ impl System {
             destructors: destructors.address(),
             reserved: Zeroable::zeroed(),
         };
-        let (unreported, trimming, touched_bytes) = Default::default();
+        let (unreported, trimming, touched_bytes, is_prepared) = Default::default();
         Ok(Self {
             config,
             starts_counting: settings.stats,
@@ -86,6 +88,7 @@ impl System {
             unreported,
             trimming,
             touched_bytes,
+            is_prepared,
             party,
             release_after: settings.release_after,
             headroom: Headroom::new(party, settings.headroom, total),
@@ -110,6 +113,25 @@ impl System {
             queue.run(Control::Set, 1, [address, 0, 0])?;
             queue.run(Control::Rebuild, WALKERS, [0; 3])
         }
+    }
+
+    /// Grows the heap to its working size, the first time that it is called, and waits for that.
+    pub(crate) fn prepare_for_kernels(&self, queue: &dyn Queue) -> Result<()> {
+        let wish = self.working_segments().saturating_sub(self.mapped_segments());
+        if self.is_prepared.swap(true, Relaxed) || wish == 0 {
+            return Ok(());
+        }
+        // SAFETY: it is safe beside any other kernel.
+        unsafe { queue.run(Control::Grow, 1, [wish, 0, 0]) }?;
+        queue.wait()
+    }
+
+    pub(crate) fn mapped_segments(&self) -> u64 {
+        self.storage.initial_pages / u64::from(SEGMENT_PAGES) + self.trimmable_bytes() / SEGMENT
+    }
+
+    pub(crate) fn working_segments(&self) -> u64 {
+        self.storage.working_segments
     }
 
     /// See [`Storage::abandon_buffer`].
@@ -385,7 +407,7 @@ impl System {
             if address.is_multiple_of(16)
                 && offset % PAGE + size_of::<MemInfo>() as u64 <= PAGE
                 && offset / PAGE < self.state(queue)?.growth.frontier
-                && self.read::<Record>(queue, record)?.header.live_bytes() > 0
+                && self.read::<Record>(queue, record)?.header.covered_bytes() > 0
             {
                 let info: MemInfo = self.read(queue, plan.data + offset)?;
                 if info.refct as i64 > 0 {

@@ -10,6 +10,8 @@ mod parameters;
 
 use std::borrow::Cow;
 
+use object::Object;
+
 pub(crate) use calls::has_self_call;
 pub use calls::{Levels, StackNeed};
 pub(crate) use check::{abi_versions, check};
@@ -27,6 +29,16 @@ fn cubins(image: &[u8]) -> Vec<Cow<'_, [u8]>> {
 pub fn stack_need(image: &[u8], levels: Levels) -> Option<StackNeed> {
     let needs = cubins(image).into_iter().filter_map(|cubin| calls::stack_need(&cubin, levels));
     needs.reduce(StackNeed::max)
+}
+
+/// Whether a kernel of `image` may allocate. The linker drops the functions that none can reach.
+pub fn may_allocate(image: &[u8]) -> bool {
+    let allocates = |cubin: &Cow<'_, [u8]>| {
+        let file = object::File::parse(&**cubin).ok();
+        file.is_none_or(|file| file.symbol_by_name("NRT_stage_allocate_last").is_some())
+    };
+    let cubins = cubins(image);
+    cubins.is_empty() || cubins.iter().any(allocates)
 }
 
 /// The attribute and the value of each record in a `.nv.info` section, unless it is damaged.

@@ -11,7 +11,7 @@ use crate::driver::sys::CUmodule;
 use crate::driver::{self, AsModule, Grid, RawModule};
 use crate::error::{Error, Result};
 use crate::heap::backend::Queue;
-use crate::image::Levels;
+use crate::image::{self, Levels};
 
 /// By the module's number.
 pub(super) type Attachments = BTreeMap<u64, Attached>;
@@ -39,6 +39,9 @@ impl RuntimeInner {
         let view = self.view(module.raw_module().map_err(not_linked)?);
         let (address, old) = self.attachment(&view)?;
         stack::provide(context, &view, image, levels)?;
+        if image::may_allocate(image) {
+            self.system.prepare_for_kernels(&self.on(&self.own))?;
+        }
 
         let mut attachments = self.attachments.lock();
         if let Some(attached) = attachments.get_mut(&old.module) {

@@ -63,6 +63,10 @@ impl Addresses for VirtualRange {
         self.address()
     }
 
+    fn free_bytes(&self) -> u64 {
+        self.context().free_memory().unwrap_or(0)
+    }
+
     fn map(&mut self, offset: u64, len: u64) -> std::result::Result<(), String> {
         self.map(offset, len).map_err(|error| error.to_string())
     }

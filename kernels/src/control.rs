@@ -153,10 +153,15 @@ kernels! {
                 heap.rebuild(segment);
             }
             if sys::thread_index() == 0 {
-                heap.resize(0);
+                heap.copy_frontier();
                 stats::forget_live(heap);
             }
         });
+    }
+
+    /// Asks the host for some more segments, unless another kernel is doing so.
+    ["control"] fn memsys_grow(segments: u64) {
+        if_set(|heap| heap::grow_ahead(heap, heap::epoch(heap), segments as u32));
     }
 
     /// Retires some segments if they are all empty, and says so in the mailbox.

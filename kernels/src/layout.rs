@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::class::Class;
 
 /// Raised whenever a module built against an older `nrt.ptx` would misread these layouts.
-pub const ABI_VERSION: u64 = 2;
+pub const ABI_VERSION: u64 = 3;
 
 /// The bytes of a page: the unit in which memory moves between size classes.
 pub const PAGE: u64 = 1 << 16;
@@ -17,6 +17,8 @@ pub const PAGE: u64 = 1 << 16;
 pub const SEGMENT_PAGES: u32 = 64;
 /// The bytes of a segment.
 pub const SEGMENT: u64 = PAGE * SEGMENT_PAGES as u64;
+/// The unit of a run's place and length.
+pub const GRAIN: u64 = 1 << 12;
 /// The segments of a zone: what one root of the index covers.
 pub const ZONE_SEGMENTS: u32 = 64 * 64;
 /// The bytes of a page's bitmap, which has a bit for each of the smallest blocks.
@@ -112,7 +114,12 @@ pub struct Growth {
     pub blocked_until: u64,
     /// That request, as a [`Failure`].
     pub blocked: u64,
-    _pad: [u64; 9],
+    /// The segments of a grant whose tables nobody has begun to clear: the end in the high half,
+    /// and the next in the low.
+    pub chores: u64,
+    /// How many of that grant's segments are ready.
+    pub chores_done: u64,
+    _pad: [u64; 7],
 }
 
 /// What has gone wrong since the host last looked.
@@ -139,11 +146,15 @@ pub struct ErrorLog {
 pub struct Shard {
     /// One while stats are on, and else zero.
     pub enabled: u32,
-    /// The pages over which searches spread. It is here so that SMs do not all read one line.
-    pub window: u32,
+    /// The highest band in which a hint counts.
+    pub top_band: u32,
     /// The largest drift, which is all the peak there is of a small workload.
     pub high: u64,
-    _pad: [u64; 14],
+    /// The segments below the frontier. It is here so that SMs do not all read one line.
+    pub segments: u64,
+    /// The time before which the shard does not ask whether the heap should grow ahead of need.
+    pub next_review: u64,
+    _pad: [u64; 12],
 }
 
 /// The MemSys.
@@ -177,7 +188,8 @@ pub struct State {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Mailbox {
-    /// From the device: a [`Message`] whose `count` is the segments that it needs side by side.
+    /// From the device: a [`Message`] whose `count` is the segments that it needs side by side,
+    /// and whose `first` is how many it would like.
     pub request: u64,
     /// From the host: a [`Message`] naming the segments that it mapped, or none.
     pub grant: u64,

@@ -3,7 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::class::Class;
-use crate::layout::PAGE;
+use crate::layout::{GRAIN, PAGE};
+
+/// The grains of a page.
+pub(crate) const PAGE_GRAINS: u32 = (PAGE / GRAIN) as u32;
 
 /// A page's entry in the side table. Zero is an empty page that was never used.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -13,10 +16,53 @@ pub struct Record {
     pub header: Header,
     /// Not about this page: record `n` of a segment holds the segment's word of list `n`.
     pub list_word: u64,
-    /// In the second page of a run, the run's pages. The first is empty, and may be someone
-    /// else's, by the time that a free reads this.
-    pub run_pages: u64,
-    _pad: u64,
+    /// The live run that starts in each half of the page. A run is longer than a half.
+    pub runs: [RunStart; 2],
+    /// The grains at the page's end that a run may take. It is zero unless the run before them
+    /// is live.
+    pub leftover: u64,
+}
+
+impl Record {
+    /// The bytes of the live blocks that start in the page.
+    #[inline(always)]
+    pub fn live_bytes(&self) -> u64 {
+        match self.header.tag() {
+            Tag::RUN => self.runs[0].bytes() + self.runs[1].bytes(),
+            _ => self.header.covered_bytes(),
+        }
+    }
+}
+
+/// A run's length in grains, over four bits for its first grain in its page. Zero is no run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct RunStart(pub(crate) u32);
+
+impl RunStart {
+    pub(crate) const NONE: Self = Self(0);
+
+    /// Of a run of `grains` from the heap's grain `first`.
+    #[inline(always)]
+    pub(crate) fn new(first: u32, grains: u32) -> Self {
+        Self(grains * PAGE_GRAINS + first % PAGE_GRAINS)
+    }
+
+    #[inline(always)]
+    pub(crate) fn grains(self) -> u32 {
+        self.0 / PAGE_GRAINS
+    }
+
+    #[inline(always)]
+    pub(crate) fn first_in_page(self) -> u32 {
+        self.0 % PAGE_GRAINS
+    }
+
+    /// The run's length, or zero.
+    #[inline(always)]
+    pub fn bytes(self) -> u64 {
+        u64::from(self.grains()) * GRAIN
+    }
 }
 
 /// The one authority on who may use a page.
@@ -24,7 +70,8 @@ pub struct Record {
 /// | Bits | Field | Meaning |
 /// |---|---|---|
 /// | 0..32 | count | Live blocks, plus reservations that will become blocks or be given back |
-/// | 32..40 | tag | What the page is cut into. It changes only by a swap from a count of zero |
+/// | 32..39 | tag | What the page is cut into. It changes only by a swap from a count of zero |
+/// | 39 | kept | Advice: a hint names the page, so others should leave it alone even when it is empty |
 /// | 40..64 | ticket | Reservations ever made, wrapping: a guess at where the free slots are |
 ///
 /// A page with a count of zero is empty whatever its tag, so any class may take it at once.
@@ -69,12 +116,10 @@ pub struct Tag(pub(crate) u32);
 impl Tag {
     /// Never used.
     pub const FRESH: Self = Self(0);
-    /// The first page of a block of several pages.
+    /// Part of one run or more. Each has a count of one on it, or two if it starts there.
     pub const RUN: Self = Self(Class::COUNT + 1);
-    /// A later page of such a block.
-    pub const TAIL: Self = Self(Class::COUNT + 2);
     /// Held by the heap itself while the page has no memory behind it.
-    pub const RETIRED: Self = Self(Class::COUNT + 3);
+    pub const RETIRED: Self = Self(Class::COUNT + 2);
 
     #[inline(always)]
     pub(crate) fn of(class: Class) -> Self {
@@ -90,6 +135,9 @@ impl Tag {
 }
 
 impl Header {
+    /// The bit that says [`is_kept`](Self::is_kept).
+    pub(crate) const KEPT: u64 = 1 << 39;
+
     /// A page just taken for `count` blocks.
     #[inline(always)]
     pub(crate) fn new(tag: Tag, count: u32) -> Self {
@@ -111,7 +159,12 @@ impl Header {
     /// What the page is, or last was, used for.
     #[inline(always)]
     pub fn tag(self) -> Tag {
-        Tag((self.0 >> 32) as u32 & 0xff)
+        Tag((self.0 >> 32) as u32 & 0x7f)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_kept(self) -> bool {
+        self.0 & Self::KEPT != 0
     }
 
     #[inline(always)]
@@ -131,12 +184,12 @@ impl Header {
         if self.tag() == Tag::of(class) { class.capacity().saturating_sub(self.count()) } else { 0 }
     }
 
-    /// The bytes of the page that live blocks cover.
+    /// The bytes of the page that live blocks cover, or all of them if runs have any.
     #[inline(always)]
-    pub fn live_bytes(self) -> u64 {
+    pub fn covered_bytes(self) -> u64 {
         match self.tag().class() {
             Some(class) => (self.count().min(class.capacity()) * class.size()).into(),
-            None if self.count() > 0 && matches!(self.tag(), Tag::RUN | Tag::TAIL) => PAGE,
+            None if self.count() > 0 && self.tag() == Tag::RUN => PAGE,
             None => 0,
         }
     }

@@ -7,7 +7,7 @@ use crate::layout::{
     BITMAP_BYTES, Binding, HINT_ROW_BYTES, PAGE, SEGMENT_PAGES, SHARDS, Shard, State,
     ZONE_INDEX_BYTES, index_offset,
 };
-use crate::page::{Header, PageHint, Record, Tag};
+use crate::page::{Header, PAGE_GRAINS, PageHint, Record, RunStart, Tag};
 use crate::sys::{self, Hint, HostWord, Word};
 
 /// The [`Word`] of a field of the [`State`].
@@ -93,10 +93,21 @@ impl Heap {
         ShardAt(self.0.state + offset as u64)
     }
 
+    /// The segments below the frontier, as the calling SM's shard has heard.
+    #[inline(always)]
+    pub(crate) fn segments(self) -> u32 {
+        self.shard(sys::sm()).segments().follow() as u32
+    }
+
     /// The row of hints for one of the calling SM's ways.
     #[inline(always)]
     pub(crate) fn row(self, way: u32) -> u32 {
         (sys::sm() + way * u32::from(self.0.row_stride)) & u32::from(self.0.row_mask)
+    }
+
+    #[inline(always)]
+    pub(crate) fn multiprocessors(self) -> u32 {
+        self.0.row_stride.into()
     }
 
     #[inline(always)]
@@ -108,11 +119,6 @@ impl Heap {
     #[inline(always)]
     pub(crate) fn hint(self, row: u32, class: Class) -> PageHint {
         PageHint(self.hint_word(row, class).load())
-    }
-
-    #[inline(always)]
-    pub(crate) fn set_hint(self, row: u32, class: Class, page: u32) {
-        self.hint_word(row, class).store(PageHint::of(page).0);
     }
 
     #[inline(always)]
@@ -150,10 +156,31 @@ impl Heap {
         self.header(page).add(u64::from(new.0).wrapping_sub(old.0.into()) << 32);
     }
 
-    /// The length of the run that starts at `page`.
+    /// The [`RunStart`] of the half of a page that has the heap's grain `grain`.
     #[inline(always)]
-    pub(crate) fn run_pages(self, page: u32) -> Word {
-        self.record(page + 1, offset_of!(Record, run_pages))
+    pub(crate) fn run_word(self, grain: u32) -> Hint {
+        let half = u64::from(grain % PAGE_GRAINS / (PAGE_GRAINS / 2));
+        let offset = offset_of!(Record, runs) as u64 + half * size_of::<RunStart>() as u64;
+        // SAFETY: as in `record`.
+        unsafe { Hint::at(self.record_address(grain / PAGE_GRAINS) + offset) }
+    }
+
+    /// The live run that starts in the same half of a page as `grain`, if one does.
+    #[inline(always)]
+    pub(crate) fn run_near(self, grain: u32) -> RunStart {
+        RunStart(self.run_word(grain).load())
+    }
+
+    /// [`Record::live_bytes`].
+    #[inline(always)]
+    pub(crate) fn live_bytes(self, page: u32) -> u64 {
+        let runs = [0, PAGE_GRAINS / 2].map(|half| self.run_near(page * PAGE_GRAINS + half));
+        Record { header: self.peek(page), runs, list_word: 0, leftover: 0 }.live_bytes()
+    }
+
+    #[inline(always)]
+    pub(crate) fn leftover(self, page: u32) -> Word {
+        self.record(page, offset_of!(Record, leftover))
     }
 
     /// The word of `list` that has a bit for each page of `segment`.
@@ -207,8 +234,26 @@ impl ShardAt {
     }
 
     #[inline(always)]
-    pub(crate) fn window(self) -> Hint {
-        self.hint(offset_of!(Shard, window))
+    pub(crate) fn top_band(self) -> Hint {
+        self.hint(offset_of!(Shard, top_band))
+    }
+
+    /// What [`enabled`](Self::enabled) and [`top_band`](Self::top_band) hold, in one load.
+    #[inline(always)]
+    pub(crate) fn enabled_and_top_band(self) -> [u32; 2] {
+        const { assert!(offset_of!(Shard, enabled) == 0 && offset_of!(Shard, top_band) == 4) };
+        // SAFETY: the two are the shard's first eight bytes.
+        unsafe { self.enabled().load_pair() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn segments(self) -> Word {
+        self.word(offset_of!(Shard, segments))
+    }
+
+    #[inline(always)]
+    pub(crate) fn next_review(self) -> Word {
+        self.word(offset_of!(Shard, next_review))
     }
 
     #[inline(always)]

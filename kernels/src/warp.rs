@@ -97,6 +97,19 @@ impl Warp {
         (self.all(), [1, 2, 4, 8, 16].into_iter().fold(value, add))
     }
 
+    /// The sum of `value` over the lanes before this one.
+    #[inline(always)]
+    pub(crate) fn sum_before(self, value: u32) -> u32 {
+        let (mut sum, mut left) = (0, self.all().peers);
+        while left != 0 {
+            let from = sys::highest(left);
+            let theirs = self.shuffle(value, from);
+            sum += theirs * (self.lower_lanes() >> from & 1);
+            left ^= 1 << from;
+        }
+        sum
+    }
+
     #[inline(always)]
     fn ballot(self, yes: bool) -> u32 {
         if self.alone { yes.into() } else { sys::ballot(self.lanes, yes) }
@@ -149,6 +162,12 @@ impl Group {
     #[inline(always)]
     pub(crate) fn share(self, value: u32) -> u32 {
         self.warp.shuffle(value, sys::highest(self.peers & self.peers.wrapping_neg()))
+    }
+
+    /// The last lane's `value`.
+    #[inline(always)]
+    pub(crate) fn share_last(self, value: u32) -> u32 {
+        self.warp.shuffle(value, sys::highest(self.peers))
     }
 
     /// The `value` of the peer before this lane. The leader gets an unspecified one.

@@ -88,6 +88,20 @@ fn the_limit_holds() {
 }
 
 #[test]
+fn runs_that_come_one_at_a_time_share_pages() {
+    for size in [33 << 10, 70 << 10, 150 << 10] {
+        let runtime = runtime(Options::new().fixed(64 * MIB));
+        let fill = |_| Vec::from_iter((0..).map_while(|seed| Block::new(size, seed)));
+        let blocks = map(&runtime, 1, fill).remove(0);
+        assert_eq!(cause(&runtime), Cause::Full);
+        assert!(blocks.len() as u64 * size * 13 / 10 >= 64 * MIB, "{} of {size}", blocks.len());
+        runtime.validate().unwrap();
+        free_all(&runtime, &blocks);
+        assert_empty(&runtime);
+    }
+}
+
+#[test]
 fn a_stalled_host_fails_the_request_and_says_so() {
     let runtime = runtime(Options::new().growth_timeout(Duration::from_secs(2)));
     let stall = runtime.stall_growth();

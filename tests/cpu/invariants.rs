@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use memsys::{Error, Options};
 use memsys_kernels::Invariant::{self, *};
 use memsys_kernels::class::Class;
-use memsys_kernels::layout::{BITMAP_BYTES, Binding, PAGE, State, index_offset};
+use memsys_kernels::layout::{BITMAP_BYTES, Binding, PAGE, Shard, State, index_offset};
 use memsys_kernels::page::Record;
 
 use crate::blocks::{Block, MIB, Validated, free_all, map, runtime};
@@ -99,7 +99,7 @@ fn a_count_must_suit_its_tag() {
     let said = heap.spoil(Count, heap.header(heap.small), |header| header + 1365);
     let page = heap.small;
     assert_eq!(said, format!("the heap is corrupt: the invariant Count is broken at page {page}"));
-    heap.spoil(Count, heap.header(heap.run), |header| header + 1);
+    heap.spoil(Count, heap.header(heap.run), |header| header + 4);
     heap.spoil(Count, heap.header(heap.empty), |_| 1);
     heap.spoil(Count, heap.header(heap.small), |header| header | 0xff << 32);
 }
@@ -119,8 +119,12 @@ fn a_bitmap_must_agree_with_its_count() {
 #[test]
 fn a_run_must_be_whole() {
     let heap = fixed();
-    for pages in [0, 2, 4, u64::MAX] {
-        heap.spoil(Run, heap.record(heap.run + 1, offset_of!(Record, run_pages)), |_| pages);
+    // Sixteen grains to a page, over four bits for the first.
+    for run in [0, 2 << 8, 4 << 8, 3 << 8 | 1, 3 << 8 | 3 << 40, u32::MAX.into()] {
+        heap.spoil(Run, heap.record(heap.run, offset_of!(Record, runs)), |_| run);
+    }
+    for page in [heap.run + 2, heap.empty] {
+        heap.spoil(Run, heap.record(page, offset_of!(Record, leftover)), |_| 1);
     }
     for page in heap.run..heap.run + 3 {
         heap.spoil(Run, heap.header(page), |header| header - 1);
@@ -159,5 +163,6 @@ fn host_and_device_must_agree_on_what_is_mapped() {
     heap.spoil(MappedCount, heap.state(offset_of!(State, growth.mapped)), |pages| pages + 64);
     heap.spoil(MappedCount, heap.state(offset_of!(State, config.limit)), |_| 1);
     heap.spoil(Unlocked, heap.state(offset_of!(State, growth.epoch)), |epoch| epoch + 1);
-    heap.spoil(Window, heap.state(offset_of!(State, shards)), |word| word + (1 << 32));
+    let copy = offset_of!(State, shards) + offset_of!(Shard, segments);
+    heap.spoil(FrontierCopy, heap.state(copy), |segments| segments + 1);
 }

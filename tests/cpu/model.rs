@@ -25,12 +25,13 @@ fn step() -> impl Strategy<Value = Step> {
     ]
 }
 
-/// The sizes of the manual: steps of 16 to 128, four to each doubling up to 32 KiB, then pages.
+/// The sizes of the manual.
 fn block_size(size: u64) -> u64 {
+    let fractions = (2..16).rev().map(|parts| 65536 / parts / 256 * 256);
     match size.max(1) {
         size @ ..=128 => size.next_multiple_of(16),
-        size @ ..=32768 => size.next_multiple_of(size.next_power_of_two() / 8),
-        size => size.next_multiple_of(65536),
+        size @ ..=4096 => size.next_multiple_of(size.next_power_of_two() / 8),
+        size => { fractions }.find(|&it| it >= size).unwrap_or(size.next_multiple_of(4096)),
     }
 }
 

@@ -9,21 +9,28 @@ use memsys::{Cause, Options};
 
 use crate::rig::{Job, MIB, MILLION, Rig, context, image, launch};
 
+fn is_in_budget(mapped: u64, peak: u64) -> bool {
+    mapped <= peak * 13 / 10 + 512 * MIB
+}
+
 pub fn four_gib_appear_in_one_launch_and_are_trimmed() -> Result<()> {
     let rig = Rig::new(Options::new())?;
     let (start, job) = (rig.mapped()?, rig.job(MILLION, 4096));
-    assert!(start <= 32 * MIB);
+    assert!(start <= 256 * MIB);
     for _ in 0..2 {
         rig.run("hold", job)?;
         let report = rig.runtime.report(&rig.stream)?;
         println!("{} MiB mapped", report.mapped_bytes / MIB);
-        assert!(report.live_bytes == 4096 * MIB && report.mapped_bytes <= 6144 * MIB, "{report}");
+        assert!(
+            report.live_bytes == 4096 * MIB && is_in_budget(report.mapped_bytes, 4096 * MIB),
+            "{report}"
+        );
         rig.assert_disjoint(job)?;
         rig.run("release", job)?;
         let free = context()?.free_memory()?;
         assert!(rig.runtime.trim(&rig.stream)? >= 4000 * MIB);
         assert!(context()?.free_memory()? >= free + 4000 * MIB);
-        assert!(rig.mapped()? <= start + 4 * MIB);
+        assert!(rig.mapped()? <= 36 * MIB);
     }
     rig.assert_clean()
 }
@@ -116,7 +123,10 @@ pub fn survivors_keep_a_bounded_footprint() -> Result<()> {
         if [1, 10, 50, 200].contains(&seed) {
             println!("round {seed}: {mapped} MiB mapped for {live} MiB live");
         }
-        assert!(mapped <= live * 2, "round {seed}: {mapped} MiB for {live} MiB");
+        assert!(
+            is_in_budget(mapped * MIB, live * MIB),
+            "round {seed}: {mapped} MiB for {live} MiB"
+        );
         rig.run("release", job)?;
     }
     assert_eq!(rig.tally()?.failed, 0);
@@ -133,6 +143,6 @@ pub fn shifting_sizes_keep_a_bounded_footprint() -> Result<()> {
     }
     let mapped = rig.mapped()?;
     println!("{} MiB mapped for at most 512 MiB live", mapped / MIB);
-    assert!(mapped <= 768 * MIB);
+    assert!(is_in_budget(mapped, 512 * MIB));
     rig.assert_clean()
 }

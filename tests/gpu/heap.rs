@@ -29,6 +29,22 @@ pub fn large_blocks_are_disjoint_from_small_ones() -> Result<()> {
     rig.assert_clean()
 }
 
+pub fn runs_that_share_pages_pass_between_any_lanes() -> Result<()> {
+    for options in [Options::new(), Options::new().checked(true)] {
+        let rig = Rig::new(options.stats(true))?;
+        for lanes in [u32::MAX, 1 << 31, 0x0ff0_0107] {
+            // From 4 KiB to 512 KiB.
+            let job = Job { lanes, octaves: 7, rounds: 4, slots: 4096, ..rig.job(8191, 4096) };
+            rig.run("churn", job)?;
+            rig.run("trade", job)?;
+            rig.runtime.validate(&rig.stream)?;
+            rig.run("end_trade", Job { lanes: u32::MAX, threads: job.slots, ..job })?;
+            rig.assert_clean()?;
+        }
+    }
+    Ok(())
+}
+
 pub fn partial_and_divergent_warps_are_served() -> Result<()> {
     let rig = Rig::new(Options::new().initial(1024 * MIB))?;
     for lanes in [u32::MAX, 1, 1 << 31, 0x5555_5555, 0x0ff0_0107] {

@@ -3,6 +3,7 @@
 mod captures;
 mod containers;
 mod destructors;
+mod footprint;
 mod growth;
 mod heap;
 mod lifetimes;
@@ -16,6 +17,7 @@ fn main() -> std::process::ExitCode {
     run(tests![Need::cuda();
         heap::a_million_threads_get_disjoint_blocks,
         heap::large_blocks_are_disjoint_from_small_ones,
+        heap::runs_that_share_pages_pass_between_any_lanes,
         heap::partial_and_divergent_warps_are_served,
         heap::blocks_cross_streams_and_modules,
         heap::two_contexts_have_two_heaps,
@@ -46,6 +48,11 @@ fn main() -> std::process::ExitCode {
         growth::it_starts_with_200_mib_free_and_reports_a_full_device,
         growth::survivors_keep_a_bounded_footprint,
         growth::shifting_sizes_keep_a_bounded_footprint,
+        footprint::mixed_sizes_fill_three_quarters_of_a_fixed_heap,
+        footprint::one_size_takes_at_most_1_3_times_its_bytes,
+        footprint::a_few_small_blocks_leave_room_for_a_large_one,
+        footprint::a_few_small_blocks_after_a_spike_leave_it_to_be_trimmed,
+        footprint::only_a_kernel_that_allocates_makes_a_new_heap_grow,
         linking::an_unset_module_gets_null_until_it_is_bound,
         linking::bad_inputs_are_named,
         linking::a_truncated_image_is_refused,

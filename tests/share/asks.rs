@@ -51,7 +51,7 @@ pub fn memory_that_queued_work_uses_stays() -> Result<()> {
 }
 
 pub fn a_kernel_is_not_kept_waiting_for_a_free_that_waits_for_it() -> Result<()> {
-    let rig = Rig::new(Options::new())?;
+    let rig = Rig::new(Options::new().headroom(0))?;
     let pool = idle_drop_in(&rig, pool::Options::new())?;
     rig.runtime.before_launch();
     let error = rig.starve(MOST)?;

@@ -1,10 +1,12 @@
 //! Blocks that start at a multiple of a power of two, and so need no header for `free` to find.
 //!
-//! The host aligns the pages, so a block whose size is a multiple of its alignment is aligned.
+//! The host aligns the pages, so a small block whose size is a multiple of its alignment is aligned,
+//! and a run is aligned to a grain.
 
-use super::{Heap, Outcome, find_large, hand_out, large, overhead};
+use super::{Heap, Outcome, hand_out, is_too_large, large, overhead};
+use crate::class::Class;
 use crate::errors;
-use crate::layout::{Cause, Fault, PAGE};
+use crate::layout::{Cause, Fault, GRAIN, PAGE};
 use crate::stats::Kind;
 
 /// Returns a block of at least `size` bytes, or zero. `plain` and `free` go through all stages.
@@ -19,10 +21,14 @@ pub(crate) fn allocate(
         errors::fault(Fault::BadAlignment, align);
         return 0;
     }
-    if align > PAGE && Heap::bound().is_set() {
-        return within_run(size, align);
+    let mut whole = size.max(1).saturating_add(overhead() + align - 1) & !(align - 1);
+    if whole > Class::MOST_BYTES.into() {
+        if align > GRAIN && Heap::bound().is_set() {
+            return hand_out(size, Kind::Raw, whole_pages(size, align));
+        }
+    } else if whole > Class::COMMON_BYTES.into() && align > Class::FRACTION_UNIT.into() {
+        whole = whole.next_power_of_two();
     }
-    let whole = size.max(1).saturating_add(overhead() + align - 1) & !(align - 1);
     let block = plain((whole - overhead()).max(size));
     if block & (align - 1) != 0 {
         // Only a heap with no room in the class asked for gives a block of another.
@@ -33,16 +39,16 @@ pub(crate) fn allocate(
     block
 }
 
-/// Takes a run that is long enough to hold an aligned one, and gives its ends back.
+/// A run that shares no page.
 #[inline(always)]
-fn within_run(size: u64, align: u64) -> u64 {
-    let pages = size.saturating_add(overhead()).div_ceil(PAGE).max(2);
-    let Outcome { block: run, size_or_cause } = find_large(pages + align / PAGE - 1);
-    if run == 0 {
-        return hand_out(size, Kind::Raw, Outcome { block: 0, size_or_cause });
+fn whole_pages(size: u64, align: u64) -> Outcome {
+    let (pages, spare) =
+        (size.max(1).saturating_add(overhead()).div_ceil(PAGE), (align - 1) / PAGE);
+    if is_too_large(pages + spare) {
+        return Outcome::failed(Cause::TooLarge);
     }
-    let block = (run + align - 1) & !(align - 1);
-    let page = |address| (Heap::bound().offset_of(address) / PAGE) as u32;
-    large::shrink(page(run)..page(run + size_or_cause), page(block), pages as u32);
-    hand_out(size, Kind::Raw, Outcome::found(block, pages * PAGE))
+    match large::allocate_aligned(pages as u32, spare as u32) {
+        Ok(block) => Outcome::found(block, pages * PAGE),
+        Err(cause) => Outcome::failed(cause),
+    }
 }

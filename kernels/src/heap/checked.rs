@@ -4,7 +4,7 @@
 //! holds the caller's size.
 
 use super::{Heap, state};
-use crate::layout::{Fault, PAGE};
+use crate::layout::{Fault, GRAIN, PAGE};
 use crate::page::Tag;
 use crate::sys::{Order::Relaxed, Word};
 
@@ -89,7 +89,15 @@ pub(super) fn block_size(heap: Heap, address: u64) -> Result<u64, Fault> {
         (Tag::FRESH, _) => Err(Fault::ForeignPointer),
         (Tag::RETIRED, _) => Err(Fault::DoubleFree),
         _ if header.count() == 0 => Err(Fault::DoubleFree),
-        (Tag::RUN, _) if within == 0 => Ok(heap.run_pages(page).load() * PAGE),
+        (Tag::RUN, _) => {
+            let run = heap.run_near((offset / GRAIN) as u32);
+            let starts_here = u64::from(run.first_in_page()) * GRAIN == u64::from(within);
+            if run.bytes() != 0 && starts_here {
+                Ok(run.bytes())
+            } else {
+                Err(Fault::InteriorPointer)
+            }
+        }
         (_, None) => Err(Fault::InteriorPointer),
         (_, Some(class)) => {
             let slot = class.slot_at(within);

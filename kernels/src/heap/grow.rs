@@ -3,16 +3,14 @@
 //! One thread at a time is the courier. It posts a request in the mailbox, waits for the host to
 //! map memory, and adds that to the heap. The host cannot do the last step, since no launch can
 //! start while every SM is full of waiting threads. The others wait for the courier's epoch to
-//! end. The host says when the growth timeout has passed, since only it knows whether the process
+//! end, and help with that step. The host says when the growth timeout has passed, since only it knows whether the process
 //! was paused. Every wait also has a deadline of its own, far beyond that.
 
 use core::mem::offset_of;
 
-use super::large::release_run;
-use super::policy::window_for;
-use super::{Heap, state};
-use crate::layout::{BITMAP_BYTES, Cause, Failure, Mailbox, Message, SEGMENT_PAGES, SHARDS};
-use crate::page::{Header, Record, Tag};
+use super::install::{do_chore, install};
+use super::{Heap, policy, state};
+use crate::layout::{Cause, Failure, Mailbox, Message, SEGMENT_PAGES};
 use crate::sys;
 
 /// After a failure, how many nanoseconds like requests fail without asking the host.
@@ -25,7 +23,7 @@ const COURIER_TIME: u64 = 5_000_000_000;
 /// two.
 const FIRST_PAUSE: u32 = 1000;
 /// The courier is alone in polling the mailbox, and all the others wait for it.
-const COURIER_PAUSE: u32 = 4000;
+pub(super) const COURIER_PAUSE: u32 = 4000;
 /// A whole GPU's threads may be polling the epoch, on a cache line that the courier needs.
 const WAITER_PAUSE: u32 = 100_000;
 
@@ -41,7 +39,7 @@ pub(super) enum Grown {
 
 /// Read this before the search that may end in [`grow`].
 #[inline(always)]
-pub(super) fn epoch(heap: Heap) -> u32 {
+pub(crate) fn epoch(heap: Heap) -> u32 {
     // Acquire: pairs with the courier's release, so the search sees what that epoch added.
     state!(heap, growth.epoch).acquire() as u32
 }
@@ -68,22 +66,41 @@ pub(super) fn grow(seen: u32, pages: u32, keep: bool) -> Grown {
         }
         if state!(heap, growth.epoch).claim(seen.into(), u64::from(seen) + 1) {
             // With less room than the run needs, the empty end of the heap may make up the rest.
-            let grown = ask(heap, pages.min(room), if keep { pages } else { 0 });
+            let grown = ask(pages.min(room), policy::wish(), if keep { pages } else { 0 });
             state!(heap, growth.epoch).release(seen.wrapping_add(2).into());
             return grown;
         }
     }
     let deadline = sys::now() + state!(heap, config.growth_timeout).load() + COURIER_TIME;
-    match wait(deadline, WAITER_PAUSE, || state!(heap, growth.epoch).load() as u32 != seen | 1) {
+    let has_ended = || {
+        let (epoch, chores) =
+            (state!(heap, growth.epoch).load(), state!(heap, growth.chores).load());
+        do_chore(chores);
+        epoch as u32 != seen | 1
+    };
+    match wait(deadline, WAITER_PAUSE, has_ended) {
         true => Grown::LookAgain,
         false => Grown::Failed(Cause::Stalled),
     }
 }
 
+/// Asks for `segments` that nobody needs yet, unless the heap has grown since the epoch `seen` or
+/// is growing. No other thread waits for it while it has other room. Says whether the host refused.
+#[inline(always)]
+pub(crate) fn grow_ahead(heap: Heap, seen: u32, segments: u32) -> bool {
+    let lock = state!(heap, growth.epoch);
+    if !seen.is_multiple_of(2) || !lock.claim(seen.into(), u64::from(seen) + 1) {
+        return false;
+    }
+    let grown = ask(0, segments, 0);
+    lock.release(seen.wrapping_add(2).into());
+    matches!(grown, Grown::Failed(_))
+}
+
 /// Polls `done`, with pauses that double up to `longest` nanoseconds. The last poll is after
 /// `deadline`, so time spent descheduled cannot fail a wait.
 #[inline(always)]
-fn wait(deadline: u64, longest: u32, done: impl Fn() -> bool) -> bool {
+pub(super) fn wait(deadline: u64, longest: u32, done: impl Fn() -> bool) -> bool {
     let mut pause = FIRST_PAUSE;
     loop {
         let late = sys::now() > deadline;
@@ -98,16 +115,18 @@ fn wait(deadline: u64, longest: u32, done: impl Fn() -> bool) -> bool {
     }
 }
 
-/// The courier's errand. A request that timed out stays open, for a later courier to collect.
-#[inline(always)]
-fn ask(heap: Heap, pages: u32, keep: u32) -> Grown {
+/// The courier's errand, for `pages` side by side and if possible `wish` segments in all. A request
+/// that timed out stays open, for a later courier to collect.
+#[inline(never)]
+fn ask(pages: u32, wish: u32, keep: u32) -> Grown {
+    let heap = Heap::bound();
     let mut serial = state!(heap, growth.serial).load() as u16;
     let mine = state!(heap, growth.open).load() == 0;
     if mine {
         serial = serial.wrapping_add(1);
         state!(heap, growth.serial).store(serial.into());
         state!(heap, growth.open).store(1);
-        let request = Message { serial, first: 0, count: pages.div_ceil(SEGMENT_PAGES) };
+        let request = Message { serial, first: wish, count: pages.div_ceil(SEGMENT_PAGES) };
         heap.mailbox(offset_of!(Mailbox, request)).store(request.pack());
     }
     let grant = || Message::unpack(heap.mailbox(offset_of!(Mailbox, grant)).load());
@@ -120,9 +139,10 @@ fn ask(heap: Heap, pages: u32, keep: u32) -> Grown {
     state!(heap, growth.open).store(0);
     let grant = grant();
     let grown = match grant.count {
+        0 if pages == 0 => Grown::Failed(Cause::Refused),
         0 if mine => block(heap, pages, Cause::Refused),
         0 => Grown::LookAgain,
-        _ => install(heap, grant.first * SEGMENT_PAGES, grant.count * SEGMENT_PAGES, keep),
+        _ => install(heap, grant.first, grant.count, keep),
     };
     heap.mailbox(offset_of!(Mailbox, taken)).store(serial.into());
     grown
@@ -134,47 +154,4 @@ fn block(heap: Heap, pages: u32, cause: Cause) -> Grown {
     // Release: whoever sees the time sees the failure.
     state!(heap, growth.blocked_until).release(sys::now() + BLOCKED_FOR);
     Grown::Failed(cause)
-}
-
-/// Adds `pages` newly mapped pages to the heap, and keeps the first `keep` as a run if they fit.
-#[inline(always)]
-fn install(heap: Heap, first: u32, pages: u32, keep: u32) -> Grown {
-    let (end, keep) = (first + pages, if keep <= pages { keep } else { 0 });
-    // Pages below the frontier are retired, and stale hints may be adding to their headers.
-    // Those above it have records of garbage, which nobody reads yet. Make them retired too.
-    let frontier = state!(heap, growth.frontier).load() as u32;
-    for page in frontier..end {
-        // SAFETY: the host mapped this record, and it is above the frontier.
-        unsafe { sys::zero(heap.record_address(page), size_of::<Record>() as u32) };
-        heap.header(page).store(Header::new(Tag::RETIRED, 1).0);
-    }
-    for page in first..end {
-        // SAFETY: the host mapped this bitmap, and a retired page has no users.
-        unsafe { sys::zero(heap.bitmap_address(page), BITMAP_BYTES as u32) };
-        let tag = match page - first {
-            at if at >= keep => Tag::FRESH,
-            0 => Tag::RUN,
-            _ => Tag::TAIL,
-        };
-        heap.retag(page, Tag::RETIRED, tag);
-    }
-    // Release: whoever sees the frontier sees the records. Searches do not read it, and rely on
-    // the records being complete in L2 by now: "Hints are relaxed" in `docs/design.md`.
-    state!(heap, growth.frontier).release(frontier.max(end).into());
-    release_run(first + keep, end);
-    heap.resize(pages.into());
-    if keep == 0 { Grown::LookAgain } else { Grown::Kept(first) }
-}
-
-impl Heap {
-    /// Records that `change` more pages have memory, and sets the window to suit.
-    #[inline(always)]
-    pub(crate) fn resize(self, change: i64) {
-        // Release: see the first loads of `grow`.
-        let before = state!(self, growth.mapped).fetch_add(change as u64, sys::Order::Release);
-        let window = window_for(before.wrapping_add(change as u64));
-        for shard in 0..SHARDS as u32 {
-            self.shard(shard).window().store(window);
-        }
-    }
 }

@@ -1,11 +1,12 @@
-//! Lists of the pages that may have room: one of empty pages, and one for each class.
+//! Lists of the pages that may have room: two of empty pages, and one for each class.
 //!
 //! A list is a three-level bitmap. A segment's word has a bit for each page, a column's word has
-//! a bit for every 64th segment of a zone, and the zone's root has a bit for each column.
+//! a bit for every 64th segment of a zone, and the zone's root has a bit for each column. So the
+//! same bit of each column's word stands for one of 64 neighbouring segments, which make a band.
 //!
 //! A set bit proves nothing; the header decides. But once all threads are done:
 //!
-//! - an empty page is in [`EMPTY`], and a page with room is there or in its class's list;
+//! - an empty page is in [`EMPTY`] or [`KEPT`], and a page with room is there or in its class's list;
 //! - a word that is not zero has its bit set in the level above.
 //!
 //! That holds because of one handshake, at every level. A *filer* changes the lower word with an
@@ -23,12 +24,24 @@ use crate::sys::Order::{Acquire, Release};
 /// The list of empty pages. A class's list has the class's number.
 pub(crate) const EMPTY: u32 = Class::COUNT;
 
+/// The list of empty pages that hints name, which are taken last. A warp that allocates and frees
+/// in turn empties its page each time, and would otherwise lose it to each search.
+pub(crate) const KEPT: u32 = EMPTY + 1;
+
+/// A segment with this many empty pages is one that the hints above its band should come down to.
+const INVITING_PAGES: u32 = SEGMENT_PAGES / 4;
+
 /// The columns of a zone. Neighbouring segments are in different ones, so that their filers do not
 /// queue on one word.
 pub(super) const COLUMNS: u32 = 64;
 
 /// A zone's root is stored as one more column.
 pub(super) const ROOT: u32 = COLUMNS;
+
+#[inline(always)]
+pub(crate) fn band_of(page: u32) -> u32 {
+    page / (COLUMNS * SEGMENT_PAGES)
+}
 
 /// A segment's zone, and its column there.
 #[inline(always)]
@@ -52,7 +65,7 @@ pub(super) fn segment_at(zone: u32, column: u32, bit: u32) -> u32 {
 #[inline(always)]
 pub(super) fn list_for(header: Header) -> Option<u32> {
     if header.count() == 0 {
-        return Some(EMPTY);
+        return Some(if header.is_kept() { KEPT } else { EMPTY });
     }
     header.tag().class().filter(|class| header.count() < class.capacity()).map(|class| class.0)
 }
@@ -64,13 +77,56 @@ pub(super) fn first_from(word: u64, from: u32) -> u32 {
     (if upper != 0 { upper } else { word }).trailing_zeros() % 64
 }
 
-impl Heap {
-    /// Takes `count` off a page's header, and files the page if that made room.
+/// One of the set bits of `word`, if it has any: at most `among` places above the lowest, or the
+/// next after that. The low byte of `salt` chooses.
+#[inline(always)]
+pub(super) fn low_bit(word: u64, among: u32, salt: u32) -> u32 {
+    let lowest = word.trailing_zeros();
+    let among = among.min((u64::BITS - word.leading_zeros()).saturating_sub(lowest));
+    let from = lowest + (((salt & 0xff) * among) >> 8);
+    (from + (word >> (from % 64)).trailing_zeros()) % 64
+}
+
+/// A column of some list, with its word as it was a moment ago.
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    /// Its lowest segment.
+    first: u32,
+    /// A bit for each band.
+    pub(super) bands: u64,
+}
+
+impl Column {
+    /// One of its segments, as [`low_bit`] chooses.
     #[inline(always)]
-    pub(super) fn give_back(self, page: u32, count: u32) {
+    pub(super) fn segment(self, among: u32, salt: u32) -> Option<u32> {
+        (self.bands != 0).then_some(self.first + low_bit(self.bands, among, salt) * COLUMNS)
+    }
+
+    /// Without the bands below that of `segment`, unless that leaves none.
+    #[inline(always)]
+    pub(super) fn preferring(self, segment: u32) -> Self {
+        let below = (segment / COLUMNS).saturating_sub(self.first / COLUMNS);
+        let bands = self.bands & u64::MAX.checked_shl(below).unwrap_or(0);
+        Self { bands: if bands != 0 { bands } else { self.bands }, ..self }
+    }
+
+    /// Without the bands above that of `segment`.
+    #[inline(always)]
+    pub(super) fn up_to(self, segment: u32) -> Self {
+        let above = (segment / COLUMNS + 1).saturating_sub(self.first / COLUMNS);
+        Self { bands: self.bands & !u64::MAX.checked_shl(above).unwrap_or(0), ..self }
+    }
+}
+
+impl Heap {
+    /// Takes `count` off a page's header, and files the page if that made room. Returns the header
+    /// as it was.
+    #[inline(always)]
+    pub(super) fn give_back(self, page: u32, count: u32) -> Header {
         let old = self.lower_count(page, count);
-        let class = old.tag().class();
-        self.file_if_moved(page, class, old.count(), count);
+        self.file_if_moved(page, old.tag().class(), old.count(), count, old.is_kept());
+        old
     }
 
     /// The first half of [`give_back`](Self::give_back). Returns the header as it was.
@@ -82,24 +138,45 @@ impl Heap {
 
     /// The second half, for a page whose count was `before` and has fallen `by` so much.
     #[inline(always)]
-    pub(super) fn file_if_moved(self, page: u32, class: Option<Class>, before: u32, by: u32) {
+    pub(super) fn file_if_moved(
+        self,
+        page: u32,
+        class: Option<Class>,
+        before: u32,
+        by: u32,
+        is_kept: bool,
+    ) {
         let unfilled = class.filter(|class| before.wrapping_sub(class.capacity()) < by);
-        if let Some(list) = if before == by { Some(EMPTY) } else { unfilled.map(|class| class.0) } {
-            self.file_page(list, page);
+        let emptied = if is_kept { KEPT } else { EMPTY };
+        let Some(list) = (if before == by { Some(emptied) } else { unfilled.map(|it| it.0) })
+        else {
+            return;
+        };
+        let others = self.file_page(list, page).count_ones();
+        // After a spike, hints name pages at the top of the heap, where a few new blocks would keep
+        // it from being trimmed. Each segment speaks to one shard.
+        if others == INVITING_PAGES && list == EMPTY && class.is_some() {
+            let top_band = self.shard(page / SEGMENT_PAGES).top_band();
+            if band_of(page) < top_band.load() {
+                top_band.store(band_of(page));
+            }
         }
     }
 
+    /// Returns the segment's word as it was.
     #[inline(always)]
-    pub(crate) fn file_page(self, list: u32, page: u32) {
-        self.file(list, page / SEGMENT_PAGES, 1 << (page % SEGMENT_PAGES));
+    pub(crate) fn file_page(self, list: u32, page: u32) -> u64 {
+        self.file(list, page / SEGMENT_PAGES, 1 << (page % SEGMENT_PAGES))
     }
 
-    /// Puts the `pages` of `segment` in `list`.
+    /// Puts the `pages` of `segment` in `list`, and returns those that were there.
     #[inline(always)]
-    pub(super) fn file(self, list: u32, segment: u32, pages: u64) {
-        if self.segment_word(list, segment).fetch_or(pages, Acquire) == 0 {
+    pub(super) fn file(self, list: u32, segment: u32, pages: u64) -> u64 {
+        let old = self.segment_word(list, segment).fetch_or(pages, Acquire);
+        if old == 0 {
             self.file_segment(list, segment);
         }
+        old
     }
 
     #[inline(always)]
@@ -110,19 +187,19 @@ impl Heap {
         }
     }
 
-    /// Takes a page out of [`EMPTY`] while the caller holds a count on it.
+    /// Takes a page out of [`EMPTY`] or [`KEPT`] while the caller holds a count on it.
     ///
     /// This needs no second look. The page cannot be empty again before the caller's count is
     /// given back, which follows a fence, and whoever empties it acquires that.
     #[inline(always)]
-    pub(super) fn unfile_held(self, page: u32) {
-        self.segment_word(EMPTY, page / SEGMENT_PAGES).and(!(1 << (page % SEGMENT_PAGES)));
+    pub(super) fn unfile_held(self, list: u32, page: u32) {
+        self.segment_word(list, page / SEGMENT_PAGES).and(!(1 << (page % SEGMENT_PAGES)));
     }
 
     /// Takes a page out of `list` and puts it where it belongs now.
     #[inline(always)]
     pub(crate) fn refile(self, list: u32, page: u32) {
-        // Acquire: pairs with the fence in `release_run`, whose updates cannot acquire.
+        // Acquire: pairs with the fence in `release_pages`, whose updates cannot acquire.
         let bit = 1 << (page % SEGMENT_PAGES);
         self.segment_word(list, page / SEGMENT_PAGES).fetch_and(!bit, Acquire);
         if let Some(list) = list_for(Header(self.header(page).fetch_add(0, Release))) {
@@ -130,41 +207,73 @@ impl Heap {
         }
     }
 
+    /// Clears the bit of a segment whose word was seen to be zero.
+    #[inline(always)]
+    pub(super) fn unfile_segment(self, list: u32, segment: u32) {
+        let (zone, column) = column_of(segment);
+        self.index_word(list, zone, column).and(!column_bit(segment));
+        if self.segment_word(list, segment).fetch_add(0, Release) != 0 {
+            self.file_segment(list, segment);
+        }
+    }
+
+    /// Likewise for a column.
+    #[inline(always)]
+    fn unfile_column(self, list: u32, zone: u32, column: u32) {
+        let root = self.index_word(list, zone, ROOT);
+        root.and(!(1 << column));
+        if self.index_word(list, zone, column).fetch_add(0, Release) != 0 {
+            root.fetch_or(1 << column, Acquire);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn column(self, list: u32, zone: u32, column: u32) -> Column {
+        let bands = self.index_word(list, zone, column).follow();
+        Column { first: segment_at(zone, column, 0), bands }
+    }
+
+    /// In place of a column that has nothing in the first zone: the same in a higher one, or else
+    /// another, which `salt` chooses. That too may have nothing, if the root's bit was stale.
+    #[inline(always)]
+    pub(super) fn other_column(self, list: u32, column: u32, salt: u32) -> Option<Column> {
+        let zones = self.segments().div_ceil(ZONE_SEGMENTS);
+        let mut higher = (1..zones).map(|zone| self.column(list, zone, column));
+        higher.find(|it| it.bands != 0).or_else(|| {
+            let mut roots = (0..zones).map(|zone| (zone, self.index_word(list, zone, ROOT).load()));
+            let (zone, root) = roots.find(|(_, root)| *root != 0)?;
+            let column = low_bit(root, COLUMNS, salt);
+            let found = self.column(list, zone, column);
+            if found.bands == 0 {
+                self.unfile_column(list, zone, column);
+            }
+            Some(found)
+        })
+    }
+
     /// Looks from the roots for a page in `list`, and clears the first stale bit on its way
     /// instead if it meets one.
     ///
-    /// `salt` chooses among the lowest `window` segments that have one. Low addresses come first
-    /// so that the top of the heap stays empty, for runs and for trimming.
+    /// `salt` chooses a column, and one of its lowest `bands`. Low addresses come first so that the
+    /// top of the heap stays empty, for runs and for trimming.
     #[inline(always)]
-    pub(crate) fn descend(self, list: u32, zones: u32, window: u32, salt: u32) -> Descent {
-        // Each level takes its own part of the salt: the page six bits, and the others eight each.
-        let choose = |word: u64, among: u32, salt: u32| {
-            first_from(word, word.trailing_zeros() + (((salt & 0xff) * among.clamp(1, 64)) >> 8))
-        };
+    pub(crate) fn descend(self, list: u32, zones: u32, bands: u32, salt: u32) -> Descent {
         // Acquire, here and below: a segment's records are written before it is filed.
         let mut roots = (0..zones).map(|zone| (zone, self.index_word(list, zone, ROOT).acquire()));
         let Some((zone, root)) = roots.find(|(_, root)| *root != 0) else {
             return Descent::Nothing;
         };
-        let column = choose(root, window, salt >> 6);
-        let rows = self.index_word(list, zone, column);
-        let seen = rows.acquire();
+        // Each level takes its own part of the salt: the page six bits, and the others eight each.
+        let column = low_bit(root, COLUMNS, salt >> 6);
+        let seen = self.index_word(list, zone, column).acquire();
         if seen == 0 {
-            let root = self.index_word(list, zone, ROOT);
-            root.and(!(1 << column));
-            if rows.fetch_add(0, Release) != 0 {
-                root.fetch_or(1 << column, Acquire);
-            }
+            self.unfile_column(list, zone, column);
             return Descent::Stale;
         }
-        let row = choose(seen, window / 64, salt >> 14);
-        let segment = segment_at(zone, column, row);
+        let segment = segment_at(zone, column, low_bit(seen, bands, salt >> 14));
         let pages = self.segment_word(list, segment).load();
         if pages == 0 {
-            rows.and(!(1 << row));
-            if self.segment_word(list, segment).fetch_add(0, Release) != 0 {
-                self.file_segment(list, segment);
-            }
+            self.unfile_segment(list, segment);
             return Descent::Stale;
         }
         Descent::Page(segment * SEGMENT_PAGES + first_from(pages, salt))
@@ -178,4 +287,27 @@ pub(crate) enum Descent {
     Stale,
     /// The list is empty.
     Nothing,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_low_bit_is_set_and_within_reach() {
+        let picks =
+            |word, among| (0..256).fold(0u64, |all, salt| all | 1 << low_bit(word, among, salt));
+        assert_eq!(picks(0b1011_0100, 1), 0b100);
+        assert_eq!(picks(0b1011_0100, 2), 0b1_0100);
+        for word in [0b1011_0100, 1 << 63, u64::MAX] {
+            assert_eq!(picks(word, 1000), word);
+        }
+    }
+
+    #[test]
+    fn a_column_is_cut_off_above_a_segment_of_any_zone() {
+        let column = Column { first: segment_at(1, 9, 0), bands: u64::MAX };
+        let cut = [(0, 63), (1, 0), (1, 2), (2, 0)].map(|(zone, band)| segment_at(zone, 3, band));
+        assert_eq!(cut.map(|segment| column.up_to(segment).bands), [0, 1, 7, u64::MAX]);
+    }
 }

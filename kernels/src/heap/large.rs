@@ -1,228 +1,148 @@
-//! Blocks of several pages: runs, each page of which holds a count of one.
+//! Blocks of more than half a page: runs of grains.
+//!
+//! Runs may share their first and last pages. The lanes of a warp get theirs end to end, as a pack,
+//! and a pack starts in what the run before it has left of a page.
 
-use super::grow::{self, Grown};
-use super::index::{EMPTY, first_from};
-use super::search::{mix, thread_seed};
-use super::{Heap, state};
-use crate::layout::{Cause, SEGMENT_PAGES};
-use crate::page::{Header, Tag};
-use crate::sys::{self, Order::Acquire};
+use super::Heap;
+use super::stretch::{self, release_pages};
+use crate::layout::{Cause, Failure, GRAIN, PAGE};
+use crate::page::{PAGE_GRAINS, RunStart};
+use crate::sys::{self, Order::Relaxed};
+use crate::warp::Warp;
 
-/// Segments tried at random before the whole heap is scanned.
-const GUESSES: u32 = 12;
+/// A pack has the runs that start within this many grains, 1 MiB.
+const PACK_GRAINS: u32 = 256;
 
-/// The guesses reach one window further after each of this many.
-const GUESSES_PER_WINDOW: u32 = 4;
+/// A longer run than this would gain less than a ninth, and goes alone.
+const LONGEST_PACKED: u32 = 128;
 
-/// Every scan but the last few lost a run to another thread, or saw the heap grow.
-const SCANS: u32 = 1 << 12;
+/// In one register: a pack's first grain, or a [`Cause`] above all grains.
+#[derive(Clone, Copy)]
+struct Place(u32);
 
-/// A scan that lost a race pauses for up to this many nanoseconds, at random, so that the losers
-/// part.
-const LONGEST_BACKOFF: u32 = 4096;
+impl Place {
+    const FAILED: u32 = 1 << 31;
 
-/// Why a scan got no run.
-enum Miss {
-    /// It saw none.
-    NoRoom,
-    /// Another thread took one first.
-    Raced,
-}
-
-/// The pages of `first..end` that lie in the segment of `first`, as bits of its word.
-#[inline(always)]
-fn span(first: u32, end: u32) -> u64 {
-    let len = (end - first).min(SEGMENT_PAGES - first % SEGMENT_PAGES);
-    u64::MAX >> (64 - len) << (first % SEGMENT_PAGES)
-}
-
-#[inline(always)]
-fn next_segment(page: u32) -> u32 {
-    (page / SEGMENT_PAGES + 1) * SEGMENT_PAGES
-}
-
-/// The bits of `word` at which `len` set bits start. `len` is from 1 to 64.
-#[inline(always)]
-fn run_starts(mut word: u64, len: u32) -> u64 {
-    let mut have = 1;
-    while have < len {
-        let step = have.min(len - have);
-        word &= word >> step;
-        have += step;
+    #[inline(always)]
+    fn failed(cause: Cause) -> Self {
+        Self(Self::FAILED | cause as u32)
     }
-    word
+
+    #[inline(always)]
+    fn get(self) -> Result<u32, Cause> {
+        if self.0 < Self::FAILED { Ok(self.0) } else { Err(Failure(self.0.into()).cause()) }
+    }
 }
 
-/// Returns the first of `pages` pages, which are at least two and within the heap's limit.
+/// Returns a run of `grains`, which are more than half a page and within the heap's limit.
+///
+/// A pack needs a wide gap. Narrower ones are used before the heap grows for it, and before it fails.
 #[inline(always)]
-pub(super) fn allocate(pages: u32) -> Result<u32, Cause> {
-    let heap = Heap::bound();
-    let first = match guess(heap, pages) {
-        Some(first) => first,
-        None => scan_or_grow(pages)?,
+pub(super) fn allocate(grains: u32) -> Result<u64, Cause> {
+    let (may_pack, mut placed) = (grains <= LONGEST_PACKED, Place::failed(Cause::Full));
+    for step in if may_pack { 0 } else { 3 }..4 {
+        placed = try_allocate(grains, step % 2 == 0, step >= 2);
+        if placed.get().is_ok() {
+            break;
+        }
+    }
+    placed.get().map(|first| Heap::bound().address(0, 0) + u64::from(first) * GRAIN)
+}
+
+#[inline(never)]
+fn try_allocate(grains: u32, packs: bool, insistent: bool) -> Place {
+    let warp = Warp::here();
+    let before = warp.sum_before(if packs { grains } else { 0 });
+    let pack = warp.by(if packs { before / PACK_GRAINS } else { !sys::lane() });
+    let offset = before - pack.share(before);
+    let total = pack.share_last(offset + grains);
+    let mut placed = Place(pack.share(if pack.leads() { place(total, insistent).0 } else { 0 }));
+    // The leader's acquire of the pages serves the others.
+    warp.meet();
+    if let Ok(first) = placed.get() {
+        placed = Place(first + offset);
+        mark(Heap::bound(), placed.0, grains, offset != 0 && !placed.0.is_multiple_of(PAGE_GRAINS));
+    }
+    // No run is freed before its neighbour has counted itself on the page that they share.
+    warp.meet();
+    placed
+}
+
+/// Returns a run of `pages` whole pages, at a multiple of one more page than `spare`.
+#[inline(never)]
+pub(super) fn allocate_aligned(pages: u32, spare: u32) -> Result<u64, Cause> {
+    let (heap, start) = (Heap::bound(), stretch::find(pages + spare, true)?);
+    let first = start + (((heap.address(start, 0) / PAGE) as u32).wrapping_neg() & spare);
+    release_pages(start, first);
+    release_pages(first + pages, start + pages + spare);
+    mark(heap, first * PAGE_GRAINS, pages * PAGE_GRAINS, false);
+    Ok(heap.address(first, 0))
+}
+
+/// Finds room for `grains`, and takes a count of one on each page that they touch.
+#[inline(never)]
+fn place(grains: u32, insistent: bool) -> Place {
+    let (heap, pages) = (Heap::bound(), grains.div_ceil(PAGE_GRAINS));
+    let page = match stretch::find(pages, insistent) {
+        Ok(page) => page,
+        Err(cause) => return Place::failed(cause),
     };
-    // Whoever frees the block was handed its address, and so sees this.
-    heap.run_pages(first).store(pages.into());
-    Ok(first)
+    if grains.is_multiple_of(PAGE_GRAINS) {
+        return Place(page * PAGE_GRAINS);
+    }
+    let first = page * PAGE_GRAINS - page.checked_sub(1).map_or(0, |it| take_leftover(heap, it));
+    let (end, last) = (first + grains, page + pages - 1);
+    if end <= last * PAGE_GRAINS {
+        release_pages(last, last + 1);
+    }
+    if !end.is_multiple_of(PAGE_GRAINS) {
+        heap.leftover(end / PAGE_GRAINS).store((PAGE_GRAINS - end % PAGE_GRAINS).into());
+    }
+    Place(first)
 }
 
-/// Tries segments at random, so that many threads do not fight over the lowest run.
+/// The grains at the end of `page` that are now the caller's, with a count on it if there are any.
 #[inline(always)]
-fn guess(heap: Heap, pages: u32) -> Option<u32> {
-    if pages > SEGMENT_PAGES / 2 {
-        return None;
+fn take_leftover(heap: Heap, page: u32) -> u32 {
+    if heap.leftover(page).load() == 0 {
+        return 0;
     }
-    let window = heap.shard(sys::sm()).window().load();
-    let mut salt = thread_seed();
-    for tries in 0..GUESSES {
-        salt = mix(salt + 1) >> 1;
-        // The window is at most a quarter of the heap, so three times it is in range.
-        let among = window * (1 + tries / GUESSES_PER_WINDOW);
-        let segment = ((u64::from(salt) * u64::from(among)) >> 31) as u32 / SEGMENT_PAGES;
-        let starts = run_starts(heap.segment_word(EMPTY, segment).load(), pages);
-        if starts != 0 {
-            // Only the start of a gap, so that a run never splits one in two.
-            let first = segment * SEGMENT_PAGES + first_from(starts & !(starts << 1), salt % 64);
-            if claim_run(first, pages, Tag::RUN) {
-                return Some(first);
-            }
-        }
+    // The count comes first, and keeps the page from being recut. A free withdraws its leftover
+    // before it lets go of the page, and the count acquires that, so the swap may be relaxed.
+    heap.reserve(page, 1);
+    let grains = heap.leftover(page).swap(0, Relaxed) as u32;
+    if grains == 0 {
+        heap.give_back(page, 1);
     }
-    None
+    grains
 }
 
+/// Records a run on its first page. If it `shares` that with one of its pack, they have one count
+/// between them so far.
+///
+/// The run gets a second count there, since the first stage of a free takes one off before it knows
+/// of the run. These are relaxed: whoever frees the block was handed its address, and so sees them.
 #[inline(always)]
-fn scan_or_grow(pages: u32) -> Result<u32, Cause> {
-    let heap = Heap::bound();
-    for scans in 0..SCANS {
-        let epoch = grow::epoch(heap);
-        match scan(heap, pages) {
-            Ok(first) => return Ok(first),
-            Err(Miss::Raced) => sys::pause(mix(scans ^ sys::thread_index()) % LONGEST_BACKOFF),
-            Err(Miss::NoRoom) => match grow::grow(epoch, pages, true) {
-                Grown::Kept(first) => return Ok(first),
-                Grown::Failed(cause) => return Err(cause),
-                Grown::LookAgain => {}
-            },
-        }
-    }
-    Err(Cause::Full)
+fn mark(heap: Heap, first: u32, grains: u32, shares: bool) {
+    heap.header(first / PAGE_GRAINS).add(1 + u64::from(shares));
+    heap.run_word(first).store(RunStart::new(first, grains).0);
 }
 
-/// Takes the lowest run that it can.
+/// Frees the run at the grain `first`, whose second count has gone, and returns its bytes.
 #[inline(always)]
-fn scan(heap: Heap, pages: u32) -> Result<u32, Miss> {
-    // Acquire: pairs with the courier's release, after it wrote the records.
-    let segments = (state!(heap, growth.frontier).acquire() as u32).div_ceil(SEGMENT_PAGES);
-    // The empty pages just below the segment.
-    let (mut below, mut miss) = (0, Miss::NoRoom);
-    for segment in 0..segments {
-        let word = heap.segment_word(EMPTY, segment).load();
-        let within = if pages <= SEGMENT_PAGES { run_starts(word, pages) } else { 0 };
-        let first = if below + word.trailing_ones() >= pages {
-            segment * SEGMENT_PAGES - below
-        } else if within != 0 {
-            segment * SEGMENT_PAGES + within.trailing_zeros()
-        } else {
-            below = word.leading_ones() + if word == u64::MAX { below } else { 0 };
-            continue;
-        };
-        if claim_run(first, pages, Tag::RUN) {
-            return Ok(first);
-        }
-        (below, miss) = (0, Miss::Raced);
+pub(super) fn free_tail(heap: Heap, first: u32) -> u64 {
+    let run = heap.run_near(first);
+    let end = first + run.grains().max(1);
+    let (page, last) = (first / PAGE_GRAINS, (end - 1) / PAGE_GRAINS);
+    heap.run_word(first).store(RunStart::NONE.0);
+    if !end.is_multiple_of(PAGE_GRAINS) {
+        heap.leftover(last).store(0);
     }
-    Err(miss)
-}
-
-/// Takes all of `pages` pages from `first`, or none. A [`Tag::RUN`] goes on the first page only.
-#[inline(never)]
-pub(super) fn claim_run(first: u32, pages: u32, tag: Tag) -> bool {
-    let heap = Heap::bound();
-    let (mut page, end) = (first, first + pages);
-    while page < end {
-        // Taking the bits first settles most races with other runs before a header changes.
-        // Acquire: as in `refile`.
-        let (segment, wanted) = (page / SEGMENT_PAGES, span(page, end));
-        let mut got = heap.segment_word(EMPTY, segment).fetch_and(!wanted, Acquire) & wanted;
-        let whole = got == wanted;
-        while whole && got != 0 {
-            let old = heap.peek(page);
-            let tag = if tag == Tag::RUN && page != first { Tag::TAIL } else { tag };
-            got &= got - 1;
-            // The swap acquires the fence in `free` or `release_run`.
-            if old.count() != 0 || !heap.header(page).claim(old.0, Header::new(tag, 1).0) {
-                heap.refile(EMPTY, page);
-                break;
-            }
-            page += 1;
-        }
-        if page < end.min((segment + 1) * SEGMENT_PAGES) {
-            if got != 0 {
-                heap.file(EMPTY, segment, got);
-            }
-            release_run(first, page);
-            return false;
-        }
+    // It fences, which releases those stores through the updates below too.
+    release_pages(page + 1, last);
+    heap.give_back(page, 1);
+    if last != page {
+        heap.give_back(last, 1);
     }
-    true
-}
-
-/// Gives back the count that the caller holds on each page of `first..end`.
-#[inline(never)]
-pub(super) fn release_run(first: u32, end: u32) {
-    let heap = Heap::bound();
-    // Releases the writes to the pages to whoever takes one next.
-    sys::fence();
-    for page in first..end {
-        heap.header(page).add(1u64.wrapping_neg());
-    }
-    // These updates return nothing, so they cannot acquire as a filer should. Instead this
-    // releases them to the clearer of any bit that is set below.
-    sys::fence();
-    let mut page = first;
-    while page < end {
-        heap.file(EMPTY, page / SEGMENT_PAGES, span(page, end));
-        page = next_segment(page);
-    }
-}
-
-/// Cuts the caller's new `run` down to `pages` pages from `first`.
-#[inline(always)]
-pub(super) fn shrink(run: core::ops::Range<u32>, first: u32, pages: u32) {
-    let heap = Heap::bound();
-    if first != run.start {
-        heap.retag(first, Tag::TAIL, Tag::RUN);
-    }
-    heap.run_pages(first).store(pages.into());
-    release_run(run.start, first);
-    release_run(first + pages, run.end);
-}
-
-/// Frees the rest of the run whose first page has been freed, and returns its length.
-#[inline(always)]
-pub(super) fn free_tail(heap: Heap, first: u32) -> u32 {
-    let pages = heap.run_pages(first).load() as u32;
-    release_run(first + 1, first + pages);
-    pages
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn runs_are_found_where_they_start() {
-        assert_eq!(run_starts(0b0111_0110, 2), 0b0011_0010);
-        assert_eq!(run_starts(0b0111_0110, 3), 0b0001_0000);
-        assert_eq!(run_starts(u64::MAX, 64), 1);
-        assert_eq!(run_starts(u64::MAX - 1, 64), 0);
-    }
-
-    #[test]
-    fn a_span_ends_with_its_segment() {
-        assert_eq!(span(66, 69), 0b11100);
-        assert_eq!(span(62, 200), 0b11 << 62);
-        assert_eq!(span(64, 200), u64::MAX);
-    }
+    run.bytes()
 }

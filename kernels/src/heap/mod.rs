@@ -7,28 +7,35 @@
 //! | Module | Job |
 //! |---|---|
 //! | `aligned`, `resize`, `checked` | Aligned blocks; `realloc`; checked mode |
-//! | `small`, `large` | Blocks of at most a page; runs |
-//! | `search`, `index` | Finding a page with room; the lists of those |
-//! | `policy`, `grow` | Whether to grow; how |
+//! | `small`, `large` | Blocks of at most half a page; runs |
+//! | `near`, `search`, `take` | Finding a page with room quickly; thoroughly; reserving in it |
+//! | `stretch`, `index`, `salt` | Finding empty pages side by side; the lists of pages; where to look |
+//! | `policy`, `grow`, `install` | Whether to grow; asking the host; taking its memory in |
 //! | `upkeep`, `validate` | Resetting and trimming; the invariants |
 
 pub(crate) mod aligned;
 mod checked;
 mod grow;
 pub(crate) mod index;
+mod install;
 mod large;
+mod near;
 mod policy;
 pub(crate) mod resize;
+mod salt;
 mod search;
 mod small;
+mod stretch;
+mod take;
 mod upkeep;
 #[cfg(not(target_arch = "nvptx64"))]
 pub(crate) mod validate;
 
 pub(crate) use checked::POISON;
+pub(crate) use grow::{epoch, grow_ahead};
 
 use crate::class::Class;
-use crate::layout::{Cause, Failure, Fault, PAGE};
+use crate::layout::{Cause, Failure, Fault, GRAIN, PAGE};
 use crate::page::{PageHint, Tag};
 use crate::stats::{self, ALLOC, FREE, Kind};
 use crate::tables::{Heap, state};
@@ -117,7 +124,7 @@ pub enum Remaining {
     Nothing,
     /// The first stage could do none of it.
     All,
-    /// All pages of a run but the first.
+    /// Of a run, all but one of the counts on its first page.
     Tail,
 }
 
@@ -125,17 +132,17 @@ pub enum Remaining {
 #[inline(always)]
 pub(crate) fn try_allocate(size: u64, kind: Kind, site: Site) -> Progress {
     let heap = Heap::bound();
-    if size > PAGE || !heap.is_fast() {
+    if size > Class::COMMON_BYTES.into() || !heap.is_fast() {
         return Progress::new(PageHint::NONE, Progress::UNSERVED);
     }
     let class = Class::of(size as u32);
-    let counting = stats::enabled(heap);
+    let [counting, top_band] = heap.shard(sys::sm()).enabled_and_top_band();
     let progress = Warp::specialise(
         site,
         #[inline(always)]
-        |warp| small::try_hint(heap, warp, class),
+        |warp| small::try_hint(heap, warp, class, top_band),
     );
-    count(heap, counting, progress, class, kind, site);
+    count(heap, counting != 0, progress, class, kind, site);
     progress
 }
 
@@ -145,7 +152,13 @@ pub(crate) fn allocate_slot(size: u64, kind: Kind, progress: Progress) -> Progre
     let (heap, class) = (Heap::bound(), Class::of(size as u32));
     let counting = stats::enabled(heap);
     let progress = small::try_slot(heap, class, progress);
-    count(heap, counting, progress, class, kind, Site::Runtime);
+    if counting { count_apart(progress, class, kind) } else { progress }
+}
+
+/// Counts a block, in a function of its own so that its registers are saved only if stats are on.
+#[inline(never)]
+fn count_apart(progress: Progress, class: Class, kind: Kind) -> Progress {
+    count(Heap::bound(), true, progress, class, kind, Site::Runtime);
     progress
 }
 
@@ -153,14 +166,13 @@ pub(crate) fn allocate_slot(size: u64, kind: Kind, progress: Progress) -> Progre
 #[inline(always)]
 pub(crate) fn retry_allocate(size: u64, kind: Kind, progress: Progress) -> Progress {
     let heap = Heap::bound();
-    if size > PAGE || !heap.is_fast() {
+    if size > Class::MOST_BYTES.into() || !heap.is_fast() {
         return progress;
     }
     let class = Class::of(size as u32);
     let counting = stats::enabled(heap);
     let progress = small::try_near(heap, class, progress);
-    count(heap, counting, progress, class, kind, Site::Runtime);
-    progress
+    if counting { count_apart(progress, class, kind) } else { progress }
 }
 
 #[inline(always)]
@@ -177,8 +189,8 @@ pub(crate) fn finish_allocate(size: u64, kind: Kind, progress: Progress) -> u64 
         return 0;
     }
     let outcome = match size.saturating_add(overhead()) {
-        small @ ..=PAGE => find_small(small as u32, progress),
-        large => find_large(large.div_ceil(PAGE)),
+        small if small <= Class::MOST_BYTES.into() => find_small(small as u32, progress),
+        large => find_large(large.div_ceil(GRAIN)),
     };
     hand_out(size, kind, outcome)
 }
@@ -216,17 +228,22 @@ fn find_small(size: u32, progress: Progress) -> Outcome {
 }
 
 #[inline(never)]
-fn find_large(pages: u64) -> Outcome {
-    if pages > state!(Heap::bound(), config.limit).load() {
+fn find_large(grains: u64) -> Outcome {
+    if is_too_large(grains.div_ceil(PAGE / GRAIN)) {
         return Outcome::failed(Cause::TooLarge);
     }
-    match large::allocate(pages as u32) {
-        Ok(first) => Outcome::found(Heap::bound().address(first, 0), pages * PAGE),
+    match large::allocate(grains as u32) {
+        Ok(block) => Outcome::found(block, grains * GRAIN),
         Err(cause) => Outcome::failed(cause),
     }
 }
 
-/// The first stage of a free, which is all of it for a block of at most a page.
+#[inline(always)]
+fn is_too_large(pages: u64) -> bool {
+    pages > state!(Heap::bound(), config.limit).load()
+}
+
+/// The first stage of a free, which is all of it for a block of at most half a page.
 ///
 /// # Safety
 /// An address inside the heap must be a live block that is not used again. Checked mode reports
@@ -277,7 +294,7 @@ pub(crate) unsafe fn finish_free(block: u64, kind: Kind, remaining: Remaining) {
     }
     let block_size = match tag.class() {
         Some(class) => class.size().into(),
-        None => u64::from(large::free_tail(heap, (heap.offset_of(block) / PAGE) as u32)) * PAGE,
+        None => large::free_tail(heap, (heap.offset_of(block) / GRAIN) as u32),
     };
     stats::note_any(heap, FREE, block_size, kind);
 }
@@ -286,5 +303,5 @@ pub(crate) unsafe fn finish_free(block: u64, kind: Kind, remaining: Remaining) {
 pub(crate) fn live_share(heap: Heap) -> u64 {
     let pages = state!(heap, growth.frontier).acquire() as u32;
     let mine = (sys::thread_index()..pages).step_by(sys::thread_count().max(1) as usize);
-    mine.map(|page| heap.peek(page).live_bytes()).sum()
+    mine.map(|page| heap.live_bytes(page)).sum()
 }

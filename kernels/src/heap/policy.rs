@@ -1,44 +1,88 @@
-//! When a heap grows though it has room, and how much of it searches spread over.
+//! How large a heap would like to be. `grow` is the mechanism.
 //!
-//! Rows that must share pages lose races, and their tickets meet live blocks, which is several
-//! times slower. So a small heap grows to give each row a page of its own. `grow` is the mechanism,
-//! and the host chooses the size of each step.
+//! Rows that must share pages lose races, and a search among the last few pages is slow. So a heap
+//! that is running out of empty pages grows to its budget, even if it has other room. Beyond that it
+//! grows only for a request that fits nowhere, and the host chooses the step.
 
-use super::{Heap, state};
-use crate::layout::PAGE;
+use super::{Heap, grow, state};
+use crate::layout::{PAGE, SEGMENT_PAGES, SHARDS};
+use crate::sys::{self, Order::Relaxed};
 
-/// Up to this many pages, 128 MiB, the heap grows so that each row in use can have its own.
-const OWN_PAGES_LIMIT: u64 = 2048;
+/// The budget is the live bytes, and those over this, and some pages for each SM up to 448 MiB.
+const SPARE_DIVISOR: u32 = 8;
+const PAGES_PER_SM: u32 = 56;
+const MOST_PAGES_FOR_SMS: u32 = 7168;
 
-/// Up to this many, 768 MiB, it does so for a row's first page, if the heap is busy.
-const FIRST_PAGES_LIMIT: u64 = 12288;
+/// The heap is judged from this many pages, evenly spaced: first roughly, and then well enough to
+/// grow by. They are primes, so that the pages fall at different places in their segments.
+const FEW_SAMPLES: u32 = if cfg!(loom) { 1 } else { 31 };
+const SAMPLES: u32 = if cfg!(loom) { 1 } else { 251 };
 
-/// A heap is busy if live blocks cover over one part in [`BUSY_DIVISOR`] of this many pages, evenly
-/// spaced. It is a prime, so that they fall at different places in their segments.
-const SAMPLES: u32 = 61;
-const BUSY_DIVISOR: u64 = 8;
+/// Growing ahead by fewer segments than these, 64 MiB, is not worth the wait.
+const WORTH_ASKING: u32 = 16;
 
-/// The mapped pages make this many windows, all of which a search may probe.
-const WINDOWS: u64 = 4;
+/// The nanoseconds between a shard's reviews, and after a long one that came to nothing.
+const REVIEW_PERIOD: u64 = 1_000_000;
+const LONG_PERIOD: u64 = 500_000_000;
 
-/// The window never exceeds what a whole GPU's warps can take at once.
-const WIDEST_WINDOW: u64 = 1 << 15;
+/// A heap is running low if less than one page in this many is there for any row to take.
+const LOW_DIVISOR: u32 = 3;
 
-/// Whether the heap may grow just so that a row can have its own page.
-#[inline(never)]
-pub(super) fn has_room_to_spare(first_page: bool) -> bool {
-    let heap = Heap::bound();
-    let mapped = state!(heap, growth.mapped).load();
-    // Acquire: pairs with the courier's release, after it wrote the records.
-    let stride = state!(heap, growth.frontier).acquire() as u32 / SAMPLES;
-    let live = || (0..SAMPLES).map(|sample| heap.peek(sample * stride).live_bytes()).sum::<u64>();
-    mapped < FIRST_PAGES_LIMIT.min(state!(heap, config.limit).load())
-        && (mapped < OWN_PAGES_LIMIT
-            || (first_page && BUSY_DIVISOR * live() > u64::from(SAMPLES) * PAGE))
+/// The segments by which a heap that has run out is under its budget.
+#[inline(always)]
+pub(super) fn wish() -> u32 {
+    shortfall(SAMPLES, true)
 }
 
-/// The window of a heap with `mapped` pages.
+/// The segments by which the heap is under its budget. If it is not `in_need`, that is zero unless
+/// it is running low.
+#[inline(never)]
+fn shortfall(samples: u32, in_need: bool) -> u32 {
+    let heap = Heap::bound();
+    let mapped = state!(heap, growth.mapped).load() as u32;
+    let limit = state!(heap, config.limit).load() as u32;
+    if mapped >= limit {
+        return 0;
+    }
+    // Acquire: pairs with the courier's release, after it wrote the records.
+    let stride = state!(heap, growth.frontier).acquire() as u32 / samples.max(1);
+    let (mut live_bytes, mut spare) = (0, 0);
+    for header in (0..samples).map(|sample| heap.peek(sample * stride)) {
+        live_bytes += header.covered_bytes() as u32;
+        spare += if header.count() == 0 && !header.is_kept() { stride } else { 0 };
+    }
+    if !in_need && spare * LOW_DIVISOR >= mapped {
+        return 0;
+    }
+    let live = (u64::from(live_bytes) * u64::from(stride) / PAGE) as u32;
+    let for_sms = (heap.multiprocessors() * PAGES_PER_SM).min(MOST_PAGES_FOR_SMS);
+    (live + live / SPARE_DIVISOR + for_sms).min(limit).saturating_sub(mapped) / SEGMENT_PAGES
+}
+
+/// Whether a search that finds few empty pages should have [`review`] called.
 #[inline(always)]
-pub(super) fn window_for(mapped: u64) -> u32 {
-    (mapped / WINDOWS).min(WIDEST_WINDOW) as u32
+pub(super) fn is_review_due(heap: Heap) -> bool {
+    sys::now() >= heap.shard(sys::sm()).next_review().load()
+}
+
+/// Grows a heap that is short of empty pages to its budget.
+#[inline(never)]
+pub(super) fn review() {
+    let heap = Heap::bound();
+    let now = sys::now();
+    // Relaxed, here and below: at worst there is one review more or fewer.
+    if !is_review_due(heap)
+        || heap.shard(sys::sm()).next_review().swap(now + REVIEW_PERIOD, Relaxed) > now
+    {
+        return;
+    }
+    let epoch = grow::epoch(heap);
+    if !epoch.is_multiple_of(2) || shortfall(FEW_SAMPLES, false) < WORTH_ASKING {
+        return;
+    }
+    let segments = shortfall(SAMPLES, true);
+    if segments < WORTH_ASKING || grow::grow_ahead(heap, epoch, segments) {
+        let next = sys::now() + LONG_PERIOD;
+        (0..SHARDS as u32).for_each(|shard| heap.shard(shard).next_review().store(next));
+    }
 }

@@ -1,10 +1,11 @@
-//! Blocks of at most a page: reserve in the page's header, then claim a slot in its bitmap.
+//! Blocks of at most half a page: reserve in the page's header, then claim a slot in its bitmap.
 //!
 //! The reservation keeps the page in its class and promises that a slot is, or is about to be,
 //! free. The bitmap decides who owns which slot.
 
-use super::search::{self, Found, mix};
-use super::{Heap, Progress};
+use super::salt::{GOLDEN, thread_seed};
+use super::take::{Found, Wanted, counts};
+use super::{Heap, Progress, near, search};
 use crate::class::Class;
 use crate::layout::{Cause, Failure, PAGE};
 use crate::page::{Header, PageHint, Tag};
@@ -14,11 +15,12 @@ use crate::warp::{Group, Warp};
 /// A round serves at least one lane of 32, unless other threads take every slot that it sees.
 const ROUNDS: u32 = 4096;
 
-/// A request takes a block of up to this many classes larger, twice its size, before it fails.
+/// A request takes a block of up to this many classes larger before it fails.
 const LARGER_CLASSES: u32 = 4;
 
-/// A prime that is no bitmap's number of words, so that leaps of it visit them all.
-const LEAP: u32 = 37;
+/// A search leaps this many words of a bitmap that has more. It is a prime that divides no bitmap's
+/// number of words, so that it visits them all.
+const LEAP: u32 = 17;
 
 /// A warp has two to this many lanes.
 const WARP_BITS: u32 = 5;
@@ -27,14 +29,14 @@ const WARP_BITS: u32 = 5;
 const SHARER_BITS: u32 = 7;
 
 /// Up to this many lanes may have met by chance.
-const CHANCE_LANES: u32 = 4;
+pub(super) const CHANCE_LANES: u32 = 4;
 
 /// The nanoseconds that a slot's last owner is given to clear its bit.
 const CLEARING_PAUSE: u32 = 200;
 
 /// A search for a slot goes round the bitmap this often, and may lose this many races on the way.
 const LAPS: u32 = 3;
-const SPARE_STEPS: u32 = 16;
+const SPARE_STEPS: u32 = if cfg!(loom) { 2 } else { 64 };
 
 /// What the leader of a free tells its lanes in one shuffle: whether stats are on, over a byte of
 /// tag.
@@ -99,12 +101,18 @@ impl Party {
         let part_shift = sys::highest(class.capacity()).min(WARP_BITS);
         let part = sys::lane() >> part_shift;
         let group = warp.by(class.0 | part << 8);
-        // An SM gets enough ways, each with its own page, for twice its 64 warps to ask as much.
-        // A few lanes that meet by chance count as one, or mixed sizes would hold many ways.
-        let asked = class.size() * if group.len() > CHANCE_LANES { group.len() } else { 1 };
+        // An SM gets enough ways, each with its own page, for twice its 64 warps to ask as much. A
+        // few lanes that meet by chance count as half of one, or mixed sizes would hold many ways.
+        let asked =
+            if group.len() > CHANCE_LANES { class.size() * group.len() } else { class.size() / 2 };
         let way_bits = sys::highest((asked - 1) >> (PAGE.ilog2() - SHARER_BITS)).wrapping_add(1);
         let way = (sys::warp_slot() << (WARP_BITS - part_shift) | part) & !(u32::MAX << way_bits);
         Self { group, class, row: heap.row(way) }
+    }
+
+    #[inline(always)]
+    fn wanted(self) -> Wanted {
+        Wanted::new(self.class, self.row, self.group.len())
     }
 
     /// Turns what the leader reserved into a slot for each lane.
@@ -126,10 +134,6 @@ impl Party {
             // Acquire: pairs with the fence in `free`, so the last owner's writes are done.
             let bits = run_bits(slot, (served - rank).min(capacity - slot));
             taken = (heap.bitmap(page, slot).fetch_or(bits, Acquire) >> (slot % 64)) as u32;
-            // A page that one party has filled would only trip searches up.
-            if served == capacity {
-                heap.unfile_held(page);
-            }
         }
         group.warp.meet();
         let taken = group.share_from_start(starts, taken) >> place & 1 != 0;
@@ -150,20 +154,20 @@ fn run_bits(slot: u32, len: u32) -> u64 {
 
 /// The fast path: one try at the page that this warp's hint names.
 #[inline(always)]
-pub(super) fn try_hint(heap: Heap, warp: Warp, class: Class) -> Progress {
+pub(super) fn try_hint(heap: Heap, warp: Warp, class: Class, top_band: u32) -> Progress {
     let party = Party::gather(heap, warp, class);
-    let mut found = Found { hint: heap.hint(party.row, class), ..Found::NOTHING };
-    if party.group.leads() && found.hint.0 != 0 {
-        found.old = heap.reserve(found.hint.assume_page(), party.group.len());
+    let (hint, mut found) = (heap.hint(party.row, class), Found::NOTHING);
+    if party.group.leads() && counts(hint, top_band) {
+        found = Found { hint, old: heap.reserve(hint.assume_page(), party.group.len()) };
     }
     party.claim(heap, found)
 }
 
-/// The second try, for a lane whose slot was taken: another slot of the same page.
+/// The second try, for a lane whose slot was taken: any other slot of the same page.
 #[inline(always)]
 pub(super) fn try_slot(heap: Heap, class: Class, progress: Progress) -> Progress {
     let page = progress.hint().assume_page();
-    if let Some(slot) = heap.find_slot(page, class, Warp::here().by(page).rank()) {
+    if let Some(slot) = heap.find_slot(page, class) {
         return Progress::done(heap.address(page, slot * class.size()));
     }
     sys::pause(CLEARING_PAUSE);
@@ -175,11 +179,18 @@ pub(super) fn try_slot(heap: Heap, class: Class, progress: Progress) -> Progress
 /// The second try, for a lane that got no room: a page that a few probes find.
 #[inline(always)]
 pub(super) fn try_near(heap: Heap, class: Class, progress: Progress) -> Progress {
-    give_back(heap, progress);
+    // This load is on its way while the count goes back.
+    let segments = heap.segments();
+    let was_full = give_back(heap, class, progress);
     let party = Party::gather(heap, Warp::here(), class);
     let mut found = Found::NOTHING;
     if party.group.leads() {
-        found = search::near(heap, class, party.row, party.group.len(), progress.hint());
+        if !was_full {
+            found = near::go_home(party.wanted(), progress.hint());
+        }
+        if found.hint.is_none() {
+            found = near::probe(heap, party.wanted(), progress.hint(), segments);
+        }
     }
     party.claim(heap, found)
 }
@@ -196,8 +207,8 @@ pub(super) fn allocate(mut class: Class, mut progress: Progress) -> Result<(u64,
         let party = Party::gather(Heap::bound(), Warp::here(), class);
         let mut found = Found::NOTHING;
         if party.group.leads() {
-            let (count, tried) = (party.group.len(), progress.hint());
-            found = search::anywhere(class, party.row, count, tried, failed == FailedClasses::NONE);
+            found =
+                search::anywhere(party.wanted(), progress.hint(), failed == FailedClasses::NONE);
         }
         let failure = party.group.share(found.failure());
         progress = party.claim(Heap::bound(), found);
@@ -223,23 +234,30 @@ fn settle(heap: Heap, class: Class, progress: Progress) -> Option<u64> {
     {
         return Some(block);
     }
-    give_back(heap, progress);
+    give_back(heap, class, progress);
     None
 }
 
-/// Takes back the count that a lane holds on a page, if it holds one.
+/// Takes back the count that a lane holds on a page, if it holds one. If the page is of `class`, its
+/// row is leaving it for being full, which the first of those lanes is told.
 #[inline(always)]
-fn give_back(heap: Heap, progress: Progress) {
-    if let Some(page) = progress.hint().page() {
-        let holders = Warp::here().by(page);
-        holders.warp.meet();
-        if holders.leads() {
-            heap.give_back(page, holders.len());
-        }
+fn give_back(heap: Heap, class: Class, progress: Progress) -> bool {
+    let Some(page) = progress.hint().page() else { return false };
+    let holders = Warp::here().by(page);
+    holders.warp.meet();
+    if !holders.leads() {
+        return false;
     }
+    let old = heap.give_back(page, holders.len());
+    let was_full = old.tag() == Tag::of(class);
+    if was_full && old.is_kept() {
+        // Relaxed, and with no count held: the bit is only advice.
+        heap.header(page).and(!Header::KEPT);
+    }
+    was_full
 }
 
-/// Frees `block`, or the first page of the run there, if `sound` says that it is in the heap.
+/// Frees `block`, or takes one count of the run there, if `sound` says that it is in the heap.
 /// Returns the page's tag, or [`Tag::FRESH`] if it is not, and whether stats are on.
 #[inline(always)]
 pub(super) fn free(heap: Heap, warp: Warp, block: u64, sound: bool) -> (Tag, bool) {
@@ -252,10 +270,12 @@ pub(super) fn free(heap: Heap, warp: Warp, block: u64, sound: bool) -> (Tag, boo
     let page = if sound { (offset / PAGE) as u32 } else { u32::MAX };
     let group = warp.by(page);
     let (leads, mut before, mut receipt) = (sound && group.leads(), 0, Receipt::NONE);
+    let mut is_kept = false;
     if leads {
         let counting = heap.shard(sys::sm()).enabled().load();
         let old = heap.lower_count(page, group.len());
         (before, receipt) = (old.count(), Receipt::new(old.tag(), counting));
+        is_kept = old.is_kept();
     }
     let receipt = Receipt(group.share(receipt.0));
     let (tag, counting) = (receipt.tag(), receipt.counting());
@@ -268,22 +288,17 @@ pub(super) fn free(heap: Heap, warp: Warp, block: u64, sound: bool) -> (Tag, boo
         heap.bitmap(page, slot).and(!run_bits(slot, len));
     }
     if leads {
-        heap.file_if_moved(page, tag.class(), before, group.len());
+        heap.file_if_moved(page, tag.class(), before, group.len(), is_kept);
     }
     (tag, counting)
 }
 
-/// The place of the set bit of `word` that has `skip` set bits below it.
+/// The first slot of the word that a search goes on to.
 #[inline(always)]
-fn select(word: u64, mut skip: u32) -> u32 {
-    let mut place = 0;
-    for width in [32, 16, 8, 4, 2, 1] {
-        let below = (((word >> place) as u32) << (32 - width)).count_ones();
-        if skip >= below {
-            (place, skip) = (place + width, skip - below);
-        }
-    }
-    place
+fn leap_from(slot: u32, capacity: u32) -> u32 {
+    let end = capacity.next_multiple_of(64);
+    let next = slot / 64 * 64 + if end > LEAP * 64 { LEAP * 64 } else { 64 };
+    if next < end { next } else { next - end }
 }
 
 impl Heap {
@@ -297,29 +312,26 @@ impl Heap {
     /// Searches the bitmap for the slot that a reservation promises. It may be missed, if its
     /// last owner has not cleared it yet or if other threads keep taking the ones in sight.
     ///
-    /// The lanes of a warp start at one word and each passes `skip` free slots by, so they get
-    /// neighbouring slots and do not compete. Used slots come in stretches, so the search leaps.
+    /// Each lane starts at a slot of its own, so that few compete. Used slots come in stretches, so
+    /// the search leaps. It keeps few values: in a page that has been used before, most warps have
+    /// a lane that needs it, and each register beyond the first few is saved to local memory.
     #[inline(always)]
-    fn find_slot(self, page: u32, class: Class, mut skip: u32) -> Option<u32> {
+    fn find_slot(self, page: u32, class: Class) -> Option<u32> {
         let capacity = class.capacity();
-        let words = capacity.div_ceil(64);
-        let salt = mix(page << 14 ^ sys::sm() << 6 ^ sys::warp_slot());
-        let mut first = (((salt >> 16) * words) >> 16) * 64;
-        let leap = LEAP % words.max(1) * 64;
-        for steps_left in (0..LAPS * words + SPARE_STEPS).rev() {
-            let word = self.bitmap(page, first);
-            let free = !word.load() & u64::MAX >> (first + 64).saturating_sub(capacity);
-            if skip < free.count_ones() {
-                let bit = select(free, skip);
+        let salt = thread_seed().wrapping_add(page).wrapping_mul(GOLDEN);
+        let mut slot = ((salt >> 16) * capacity) >> 16;
+        for _ in 0..LAPS * capacity.div_ceil(64) + SPARE_STEPS {
+            let word = self.bitmap(page, slot);
+            let free = !word.load() >> (slot % 64);
+            let next = slot + free.trailing_zeros();
+            if free != 0 && next < capacity {
+                slot = next;
                 // Acquire: as in `Party::claim`.
-                if word.fetch_or(1 << bit, Acquire) >> bit & 1 == 0 {
-                    return Some(first + bit);
+                if word.fetch_or(1 << (slot % 64), Acquire) >> (slot % 64) & 1 == 0 {
+                    return Some(slot);
                 }
             } else {
-                // After a lap, the slots that this lane passed by have gone to others.
-                skip = (skip - free.count_ones())
-                    >> u32::from(steps_left < (LAPS - 1) * words + (SPARE_STEPS - 2));
-                first = (first + leap).min((first + leap).wrapping_sub(words * 64));
+                slot = leap_from(slot, capacity);
             }
         }
         None
@@ -333,15 +345,10 @@ mod tests {
     #[test]
     fn leaps_visit_every_word() {
         for class in core::iter::successors(Some(Class::of(0)), |class| class.next()) {
-            assert!(!class.capacity().div_ceil(64).is_multiple_of(LEAP), "{class:?}");
-        }
-    }
-
-    #[test]
-    fn select_counts_set_bits_from_the_lowest() {
-        for word in [1, u64::MAX, 1 << 63, 0x8421_0000_f00f_0100] {
-            let places = (0..64).filter(|place| word >> place & 1 != 0);
-            places.zip(0..).for_each(|(place, skip)| assert_eq!(select(word, skip), place));
+            let (capacity, words) = (class.capacity(), class.capacity().div_ceil(64));
+            let path = core::iter::successors(Some(0), |&slot| Some(leap_from(slot, capacity)));
+            let seen = path.take(words as usize).fold(0u64, |seen, slot| seen | 1 << (slot / 64));
+            assert_eq!(seen, u64::MAX >> (64 - words), "{class:?}");
         }
     }
 }

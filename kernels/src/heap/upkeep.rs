@@ -2,8 +2,8 @@
 
 use core::mem::offset_of;
 
-use super::index::EMPTY;
-use super::large::{claim_run, release_run};
+use super::index::{EMPTY, KEPT};
+use super::stretch::{claim_pages, release_pages};
 use super::{Heap, grow, state};
 use crate::layout::{BITMAP_BYTES, Mailbox, Message, SEGMENT_PAGES};
 use crate::page::{Record, Tag};
@@ -17,7 +17,7 @@ impl Heap {
     pub(crate) unsafe fn rebuild(self, segment: u32) {
         let first = segment * SEGMENT_PAGES;
         if self.peek(first).is_retired() {
-            for list in 0..=EMPTY {
+            for list in 0..=KEPT {
                 self.segment_word(list, segment).store(0);
             }
             return;
@@ -46,13 +46,13 @@ impl Heap {
         // Releases the odd epoch to a search that sees the claim below: see the start of `grow`.
         sys::fence();
         let (page, pages) = (first * SEGMENT_PAGES, segments * SEGMENT_PAGES);
-        if claim_run(page, pages, Tag::RETIRED) {
+        if claim_pages(page, pages, Tag::RETIRED) {
             if (page..page + pages).all(|page| self.bitmap_is_clear(page)) {
                 self.resize(-i64::from(pages));
                 let retired = Message { serial: 0, first, count: segments };
                 self.mailbox(offset_of!(Mailbox, retired)).store(retired.pack());
             } else {
-                release_run(page, page + pages);
+                release_pages(page, page + pages);
             }
         }
         // Release: the next courier's request follows the word above.

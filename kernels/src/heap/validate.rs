@@ -4,12 +4,11 @@
 
 use core::fmt;
 
-use super::index::{COLUMNS, EMPTY, ROOT, column_bit, column_of, list_for, segment_at};
-use super::policy::window_for;
+use super::index::{COLUMNS, EMPTY, KEPT, ROOT, column_bit, column_of, list_for, segment_at};
 use super::{Heap, state};
 use crate::class::Class;
 use crate::layout::{BITMAP_BYTES, Binding, SEGMENT_PAGES, SHARDS, ZONE_SEGMENTS};
-use crate::page::Tag;
+use crate::page::{PAGE_GRAINS, RunStart, Tag};
 
 /// What must hold of a heap at rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,15 +21,15 @@ pub enum Invariant {
     MappedCount,
     /// A page has memory unless it is retired.
     Memory,
-    /// Each shard's window is the one for the mapped pages.
-    Window,
+    /// Each shard's copy of the frontier is right.
+    FrontierCopy,
     /// A page's count is one that its tag allows.
     Count,
     /// A page's bitmap has a bit for each block that it counts, and no other.
     Bitmap,
-    /// A run is a first page and then as many later ones as it says, which belong to no other.
+    /// Runs overlap neither one another nor a leftover, and their pages count them and no more.
     Run,
-    /// An empty page is in the list of those, and a page with room is there or in its class's.
+    /// An empty page is in a list of those, and a page with room is there or in its class's.
     Listed,
     /// A word of the index that is not zero has its bit set in the level above.
     Reachable,
@@ -77,7 +76,7 @@ pub unsafe fn validate(binding: Binding, has_memory: impl Fn(u32) -> bool) -> Ve
     (0..frontier).try_for_each(|page| blocks(heap, page))?;
     runs(heap, frontier)?;
     (0..frontier).try_for_each(|page| listed(heap, page))?;
-    (0..=EMPTY).try_for_each(|list| levels(heap, list, frontier))?;
+    (0..=KEPT).try_for_each(|list| levels(heap, list, frontier))?;
     hints(heap, frontier)
 }
 
@@ -92,15 +91,21 @@ fn extent(heap: Heap, frontier: u32, has_memory: impl Fn(u32) -> bool) -> Verdic
     let (mapped, limit) = (state!(heap, growth.mapped).load(), state!(heap, config.limit).load());
     require(mapped == in_use && mapped <= limit, Invariant::MappedCount, "a count of", mapped)?;
     (0..SHARDS as u32).try_for_each(|shard| {
-        let window = heap.shard(shard).window().load();
-        require(window == window_for(mapped), Invariant::Window, "shard", shard)
+        let is_right =
+            heap.shard(shard).segments().load() == frontier.div_ceil(SEGMENT_PAGES).into();
+        require(is_right, Invariant::FrontierCopy, "shard", shard)
     })
 }
 
 fn blocks(heap: Heap, page: u32) -> Verdict {
     let header = heap.peek(page);
     let slots = header.tag().class().map_or(0, Class::capacity);
-    let most = if matches!(header.tag(), Tag::RUN | Tag::TAIL | Tag::RETIRED) { 1 } else { slots };
+    let most = match header.tag() {
+        // The end of one run, and the starts of two.
+        Tag::RUN => 5,
+        Tag::RETIRED => 1,
+        _ => slots,
+    };
     require(header.count() <= most, Invariant::Count, "page", page)?;
     if header.is_retired() {
         return Ok(());
@@ -116,27 +121,36 @@ fn blocks(heap: Heap, page: u32) -> Verdict {
 }
 
 fn runs(heap: Heap, frontier: u32) -> Verdict {
-    let is_live = |page, tag| heap.peek(page).count() > 0 && heap.peek(page).tag() == tag;
-    let mut page = 0;
-    while page < frontier {
-        require(!is_live(page, Tag::TAIL), Invariant::Run, "page", page)?;
-        let tail = (page + 1..frontier)
-            .take_while(|&it| is_live(page, Tag::RUN) && is_live(it, Tag::TAIL));
-        let pages = 1 + tail.count() as u32;
-        if is_live(page, Tag::RUN) {
-            let whole = pages > 1 && heap.run_pages(page).load() == u64::from(pages);
-            require(whole, Invariant::Run, "page", page)?;
+    // The grain after the last run so far.
+    let mut end = 0;
+    for page in 0..frontier {
+        let (first, header) = (page * PAGE_GRAINS, heap.peek(page));
+        let (mut count, mut is_sound) = (u32::from(end > first), true);
+        for half in [first, first + PAGE_GRAINS / 2] {
+            let run = heap.run_near(half);
+            if run != RunStart::NONE {
+                let start = first + run.first_in_page();
+                is_sound &= (half.max(end)..half + PAGE_GRAINS / 2).contains(&start);
+                is_sound &= run.bytes() > Class::MOST_BYTES.into();
+                (count, end) = (count + 2, start + run.grains());
+            }
         }
-        page += pages;
+        let leftover = heap.leftover(page).load();
+        is_sound &= leftover == 0
+            || (count > 0
+                && leftover.checked_add(end.into()) == Some((first + PAGE_GRAINS).into()));
+        is_sound &= count == if header.tag() == Tag::RUN { header.count() } else { 0 };
+        require(is_sound, Invariant::Run, "page", page)?;
     }
-    Ok(())
+    require(end <= frontier * PAGE_GRAINS, Invariant::Run, "page", frontier)
 }
 
 fn listed(heap: Heap, page: u32) -> Verdict {
     let is_in = |list| {
         heap.segment_word(list, page / SEGMENT_PAGES).load() >> (page % SEGMENT_PAGES) & 1 != 0
     };
-    let found = list_for(heap.peek(page)).is_none_or(|list| is_in(list) || is_in(EMPTY));
+    let found =
+        list_for(heap.peek(page)).is_none_or(|list| is_in(list) || is_in(EMPTY) || is_in(KEPT));
     require(found, Invariant::Listed, "page", page)
 }
 

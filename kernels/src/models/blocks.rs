@@ -57,7 +57,7 @@ fn an_emptied_page_is_recut() {
         1,
         || allocate(HALF),
         |block| {
-            hand_over(block, HALF, PAGE);
+            hand_over(block, HALF, HALF / 2);
             assert_empty(1);
         },
     );
@@ -82,6 +82,23 @@ fn an_emptied_page_joins_a_run() {
         || allocate(HALF),
         |block| {
             hand_over(block, HALF, 2 * PAGE);
+            assert_empty(2);
+        },
+    );
+}
+
+/// A run that leaves a quarter of its page over, which the next one may take.
+#[test]
+fn a_leftover_is_taken_while_its_run_is_freed() {
+    const SIZE: u64 = PAGE / 4 * 3;
+    check(
+        2,
+        || allocate(SIZE),
+        |block| {
+            let other = spawn(move || free(block));
+            let next = allocate(SIZE);
+            other.join().unwrap();
+            free(next);
             assert_empty(2);
         },
     );

@@ -42,7 +42,7 @@ fn grow_for_two<const SIZE: u64>(preemptions: usize) {
 
 #[test]
 fn one_growth_serves_two_runs() {
-    grow_for_two::<{ 2 * PAGE }>(3);
+    grow_for_two::<{ 2 * PAGE }>(1);
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::tables::Heap;
 
 /// Clears the lowest stale bit above the segments' words.
 fn descend() -> Descent {
-    Heap::bound().descend(EMPTY, 1, 0, 0)
+    Heap::bound().descend(EMPTY, 1, 1, 0)
 }
 
 /// Fills a heap of one page, which leaves the page's bits stale in the column and in the root.

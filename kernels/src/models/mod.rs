@@ -34,7 +34,7 @@ struct Contents(Rc<[UnsafeCell<()>; 4]>);
 impl Contents {
     fn write(&self, block: u64, size: u64) {
         let first = Heap::bound().offset_of(block) % crate::layout::SEGMENT / HALF;
-        for half in (first..first + size / HALF).filter(|_| is_complete()) {
+        for half in (first..first + size.div_ceil(HALF)).filter(|_| is_complete()) {
             self.0[half as usize].with_mut(|_| ());
         }
     }

@@ -57,6 +57,7 @@ impl Word {
         fn swap(value: u64, order: Order) -> u64 = |word| word.swap(value, ordering(order));
         fn add(value: u64) -> () = |word| _ = word.fetch_add(value, Ordering::Relaxed);
         fn and(value: u64) -> () = |word| _ = word.fetch_and(value, Ordering::Relaxed);
+        fn or(value: u64) -> () = |word| _ = word.fetch_or(value, Ordering::Relaxed);
         fn max(value: u64) -> () = |word| _ = word.fetch_max(value, Ordering::Relaxed);
         fn claim(expected: u64, new: u64) -> bool =
             |word| word.compare_exchange(expected, new, Ordering::Acquire, Ordering::Acquire).is_ok();
@@ -67,6 +68,13 @@ impl Hint {
     operations! { AtomicU32, with_hint;
         fn load() -> u32 = |hint| hint.load(Ordering::Relaxed);
         fn store(value: u32) -> () = |hint| hint.store(value, Ordering::Relaxed);
+        fn swap(value: u32) -> u32 = |hint| hint.swap(value, Ordering::Relaxed);
+    }
+
+    /// # Safety
+    /// A hint must follow this one.
+    pub(crate) unsafe fn load_pair(self) -> [u32; 2] {
+        [self.load(), Self(self.0 + 4).load()]
     }
 }
 
@@ -195,6 +203,10 @@ pub(crate) fn pause(nanoseconds: u32) {
     std::thread::sleep(Duration::from_nanos(nanoseconds.into()));
 }
 
+pub(crate) fn trap() -> ! {
+    std::process::abort()
+}
+
 pub(crate) fn print(format: &core::ffi::CStr, values: &[u64]) {
     let mut text = format.to_string_lossy().into_owned();
     for value in values {
@@ -208,6 +220,10 @@ pub(crate) fn active() -> u32 {
 }
 
 pub(crate) fn keep(_values: [u64; 4]) {}
+
+pub(crate) fn forget(value: u32) -> u32 {
+    value
+}
 
 pub(crate) fn opaque(lanes: u32) -> u32 {
     lanes

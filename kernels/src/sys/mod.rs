@@ -46,6 +46,15 @@ macro_rules! located {
 located!(Word, Hint, HostWord);
 
 impl Word {
+    /// A relaxed load whose value leads to records: see "Hints are relaxed" in `docs/design.md`.
+    #[inline(always)]
+    pub(crate) fn follow(self) -> u64 {
+        let value = self.load();
+        #[cfg(loom)]
+        model::order_after_hint();
+        value
+    }
+
     #[inline(always)]
     pub(crate) fn fetch_sub(self, value: u64, order: Order) -> u64 {
         self.fetch_add(value.wrapping_neg(), order)

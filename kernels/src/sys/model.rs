@@ -96,10 +96,16 @@ pub(super) fn with_hint<R>(at: u64, name: &str, work: impl FnOnce(&AtomicU32) ->
     is_running().then_some(())?;
     let hint = HINTS.with_borrow_mut(|hints| hints.find(at, name != "load"))?;
     let result = work(&hint.atomic);
-    if name == "load" && HINTS_ORDER.get() {
-        fence(Ordering::Acquire);
+    if name != "store" {
+        order_after_hint();
     }
     Some(result)
+}
+
+pub(super) fn order_after_hint() {
+    if is_running() && HINTS_ORDER.get() {
+        fence(Ordering::Acquire);
+    }
 }
 
 pub(super) fn fence(order: Ordering) {

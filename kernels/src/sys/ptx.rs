@@ -88,6 +88,7 @@ impl Word {
     reductions! {
         add = "add.u64";
         and = "and.b64";
+        or = "or.b64";
         max = "max.u64";
     }
 
@@ -110,6 +111,36 @@ impl Word {
 impl Hint {
     accesses! {
         load = "ld.relaxed.gpu.global.u32", store = "st.relaxed.gpu.global.u32", u32, reg32;
+    }
+
+    #[inline(always)]
+    pub(crate) fn swap(self, value: u32) -> u32 {
+        let old;
+        // SAFETY: `at` was promised a valid address.
+        unsafe {
+            asm!(
+                "atom.relaxed.gpu.global.exch.b32 {}, [{}], {};",
+                out(reg32) old, in(reg64) self.0, in(reg32) value, options(nostack),
+            )
+        }
+        old
+    }
+
+    /// Loads this hint and the next.
+    ///
+    /// # Safety
+    /// That must be one too, and this one be aligned to eight.
+    #[inline(always)]
+    pub(crate) unsafe fn load_pair(self) -> [u32; 2] {
+        let (first, second);
+        // SAFETY: the caller answers for the second, and `at` was promised the first.
+        unsafe {
+            asm!(
+                "ld.relaxed.gpu.global.v2.u32 {{{}, {}}}, [{}];",
+                out(reg32) first, out(reg32) second, in(reg64) self.0, options(nostack),
+            )
+        }
+        [first, second]
     }
 }
 
@@ -370,6 +401,14 @@ pub(crate) fn keep([a, b, c, d]: [u64; 4]) {
     unsafe {
         asm!("// {} {} {} {}", in(reg64) a, in(reg64) b, in(reg64) c, in(reg64) d, options(nostack))
     }
+}
+
+/// `value`, as something new to the compiler, which then reuses nothing that it made of it.
+#[inline(always)]
+pub(crate) fn forget(mut value: u32) -> u32 {
+    // SAFETY: it is a comment.
+    unsafe { asm!("// {}", inout(reg32) value, options(nostack, nomem)) }
+    value
 }
 
 /// The place of the highest set bit, or all ones if there is none.

@@ -50,6 +50,7 @@ fn kernel(name: &str) -> Option<Kernel> {
             "memsys_reset_stats" => (0, |_, _| memsys_reset_stats()),
             "memsys_count_live" => (0, |_, _| memsys_count_live()),
             "memsys_rebuild" => (0, |_, _| memsys_rebuild()),
+            "memsys_grow" => (1, |_, [segments, ..]| memsys_grow(segments)),
             "memsys_retire" => (2, |_, [first, segments, _]| memsys_retire(first, segments)),
             "memsys_take_errors" => (1, |_, [taken, ..]| memsys_take_errors(taken as _)),
             "hold" => (3, |_, [table, count, size]| {
