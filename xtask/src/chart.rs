@@ -8,9 +8,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 /// Each allocator's key in the results, its name and its colour.
-const SERIES: [(&str, &str, &str); 3] = [
+const SERIES: [(&str, &str, &str); 4] = [
     ("cuda_malloc", "CUDA malloc", "#c2410c"),
-    ("memsys", "memsys", "#1d4ed8"),
+    ("peer", "best peer", "#15803d"),
+    ("memsys", "memsys, no settings", "#1d4ed8"),
     ("floor", "bump pointer that never frees", "#9ca3af"),
 ];
 
@@ -27,12 +28,24 @@ fn text(x: f64, y: usize, attributes: &str, words: &str) -> String {
     format!("<text x='{x:.0}' y='{y}' {attributes}>{words}</text>\n")
 }
 
-/// Draws the rows that were measured beside CUDA's `malloc`.
-pub fn write(results: &Path, chart: &Path) -> Result<()> {
+/// The best peer's rate in the row `name`, from the third column of a table of the manual's `page`.
+fn peer(page: &str, name: &str) -> Option<f64> {
+    let cells = page.lines().find_map(|line| line.strip_prefix(&format!("| {name} |")))?;
+    cells.split('|').nth(1)?.split_whitespace().next()?.replace(',', "").parse().ok()
+}
+
+/// Draws the rows that were measured beside CUDA's `malloc`, and that have a peer in `page`.
+pub fn write(results: &Path, page: &str, chart: &Path) -> Result<()> {
     let json = fs::read_to_string(results).with_context(|| format!("cannot read {results:?}"))?;
     let results: Value = serde_json::from_str(&json).context("the results are not JSON")?;
     let rows = results["heap"].as_array().into_iter().flatten();
-    let rows: Vec<_> = rows.filter(|row| row["cuda_malloc"].is_number()).collect();
+    let with_peer = |row: &Value| {
+        let mut row = row.clone();
+        row["peer"] = peer(page, row["name"].as_str()?)?.into();
+        Some(row)
+    };
+    let rows =
+        Vec::from_iter(rows.filter(|row| row["cuda_malloc"].is_number()).filter_map(with_peer));
     ensure!(!rows.is_empty(), "no row has CUDA's malloc: run `memsys bench --json --only heap`");
 
     let bottom = TOP + ROW * rows.len();
@@ -44,7 +57,7 @@ pub fn write(results: &Path, chart: &Path) -> Result<()> {
     let device = results["device"].as_str().unwrap_or_default();
     let title = format!("Millions of operations a second, {device} (logarithmic)");
     svg += &text(12.0, 22, "font-size='15' font-weight='bold'", &title);
-    for ((_, name, colour), left) in SERIES.into_iter().zip([190.0, 310.0, 400.0]) {
+    for ((_, name, colour), left) in SERIES.into_iter().zip([190.0, 295.0, 380.0, 530.0]) {
         svg += &text(left, 46, &format!("fill='{colour}'"), &format!("● {name}"));
     }
     for rate in (-2..=5).map(|power| 10f64.powi(power)) {
@@ -59,8 +72,7 @@ pub fn write(results: &Path, chart: &Path) -> Result<()> {
             }
         }
         let ours = row["memsys"].as_f64().context("a row has no figure for memsys")?;
-        svg +=
-            &text(x(ours) - 9.0, y + 4, "text-anchor='end' fill='#1d4ed8'", &format!("{ours:.0}"));
+        svg += &text(770.0, y + 4, "text-anchor='end' fill='#1d4ed8'", &format!("{ours:.0}"));
     }
     Ok(fs::write(chart, svg + "</svg>\n")?)
 }

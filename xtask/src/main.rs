@@ -47,7 +47,10 @@ fn main() -> Result<()> {
             ensure!(clippy.status()?.success(), "clippy objects to the source of {file}");
             Ok(())
         }),
-        Chore::Chart { results } => chart::write(&results, &root.join("docs/performance.svg")),
+        Chore::Chart { results } => {
+            let page = fs::read_to_string(root.join("docs/performance.md"))?;
+            chart::write(&results, &page, &root.join("docs/performance.svg"))
+        }
         Chore::Bundle { folder, package } => bundle::write(root, &folder, &package),
     }
 }

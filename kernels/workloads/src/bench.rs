@@ -4,6 +4,9 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::scatter;
 
+/// The blocks that each thread of the workload `ring` keeps.
+pub const RING_BLOCKS: u32 = 8;
+
 /// Request sizes: log-uniform from `low` over `octaves` doublings, in multiples of four.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -25,10 +28,16 @@ impl Sizes {
         }
         let power =
             (scatter(id.wrapping_add(self.seed.wrapping_mul(0x9e37_79b9))) >> 8) * self.octaves;
+        Self::log_uniform(self.low, power) & !3
+    }
+
+    /// `low` times two to the `power`, which has 24 bits of fraction.
+    #[inline]
+    pub(crate) fn log_uniform(low: u32, power: u32) -> u32 {
         let fraction = (power & 0xff_ffff) as f32 / (1 << 24) as f32;
         // 2^fraction, to within 0.02%.
         let factor = 1.0 + fraction * (0.695_976 + fraction * (0.224_940 + fraction * 0.079_083));
-        ((self.low << (power >> 24)) as f32 * factor) as u32 & !3
+        ((low << (power >> 24)) as f32 * factor) as u32
     }
 }
 
@@ -70,26 +79,28 @@ pub struct Tally {
     pub filled: u64,
 }
 
+/// Adds to a field of the tally, and returns its old value.
+#[cfg(target_arch = "nvptx64")]
+macro_rules! count {
+    ($job:expr, $field:ident, $amount:expr) => {{
+        use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+        let tally = $job.tally as *mut $crate::bench::Tally;
+        AtomicU64::from_ptr(&raw mut (*tally).$field).fetch_add($amount, Relaxed)
+    }};
+}
+#[cfg(target_arch = "nvptx64")]
+pub(crate) use count;
+
 #[cfg(target_arch = "nvptx64")]
 mod device {
-    use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
     use memsys_kernels::sys::{now, thread_index};
 
-    use super::{Job, Tally};
+    use super::Job;
     use crate::allocators::{Allocator, Cuda, Floor, Memsys};
     use crate::scatter;
 
-    /// Adds to a field of the tally, and returns its old value.
-    macro_rules! count {
-        ($job:expr, $field:ident, $amount:expr) => {
-            AtomicU64::from_ptr(&raw mut (*($job.tally as *mut Tally)).$field)
-                .fetch_add($amount, Relaxed)
-        };
-    }
-
     impl Job {
-        fn block(&self, index: u32) -> *mut *mut u32 {
+        pub(crate) fn block(&self, index: u32) -> *mut *mut u32 {
             (self.blocks as *mut *mut u32).wrapping_add(index as usize)
         }
 

@@ -1,7 +1,7 @@
 //! The kernels behind `memsys demo` and `memsys bench`, and an example of using memsys from Rust.
 
 #![no_std]
-#![cfg_attr(target_arch = "nvptx64", feature(abi_ptx))]
+#![cfg_attr(target_arch = "nvptx64", feature(abi_ptx, asm_experimental_arch))]
 
 extern crate alloc;
 
@@ -35,6 +35,8 @@ macro_rules! kernels {
 
 #[cfg(target_arch = "nvptx64")]
 mod allocators;
+#[cfg(target_arch = "nvptx64")]
+mod apps;
 pub mod bench;
 pub mod collections;
 pub mod neighbours;
