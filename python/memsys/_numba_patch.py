@@ -27,7 +27,7 @@ from . import _native, _numba_copies, _numba_ir, _numba_link, _numba_unwind, _nu
 from ._hooks import assign, watch_cupy, wrap
 from ._numba_rtsys import Rtsys
 from ._ragged import Ragged
-from .numba import _unpickle_cubins
+from .numba import _unpickle_cubins, _unpickle_texts
 
 Original = Callable[..., Any]
 
@@ -181,6 +181,11 @@ def _compile(stock: Original, self: Any, *args: Any, **kwargs: Any) -> None:
         library.add_linking_file(NRT_LIBRARY)
 
 
+def is_kernel(function: Any) -> bool:
+    """Whether it is the Python function of the kernel that is being compiled."""
+    return getattr(_compiling.get(None), "py_func", None) is function
+
+
 def _fix_up(stock: Original, function: Any, debug: bool) -> None:
     stock(function, debug)
     # An extension can pass whatever it likes for an array.
@@ -252,10 +257,17 @@ class _Cubins(dict[Any, Any]):
         return _unpickle_cubins, (_build, dict(self))
 
 
+class _Texts(list[str]):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle_texts, (_build[0], list(self))
+
+
 def _reduce_states(stock: Original, self: Any) -> dict[str, Any]:
     state: dict[str, Any] = stock(self)
     if state["nrt"]:
         state["cubin_cache"] = _Cubins(state["cubin_cache"])
+        state["ptx_cache"] = _Cubins(state["ptx_cache"])
+        state["llvm_strs"] = _Texts(state["llvm_strs"])
     return state
 
 

@@ -126,3 +126,10 @@ def _install_if_asked(imported: str) -> None:
 def _unpickle_cubins(build: tuple[str, bool], cubins: dict[Any, Any]) -> dict[Any, Any]:
     """Pickles name this. A process with another runtime gets no cubins, and so links afresh."""
     return cubins if build == _build else {}
+
+
+def _unpickle_texts(release: str, texts: list[str]) -> list[str]:
+    """Pickles name this. Only `release` can tell a kernel that it may use its local memory."""
+    if _build and _build[0] == release:
+        return texts
+    return [re.sub(r'call i32 @"?NRT_stage_is_watched"?\(\)', "add i32 1, 0", it) for it in texts]

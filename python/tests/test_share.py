@@ -25,6 +25,7 @@ def nearly_full(**settings):
 
     memsys.configure(**settings)
     kernels = device.Kernels()
+    memsys.trim()
     device.leave_free(5 * GIB)
     return kernels, device
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from numba.cuda import types
 
+from .._numba_patch import is_kernel
 from .._numba_unwind import is_counted
 from . import seams, switch
 from .define import Function
@@ -190,7 +191,9 @@ def _plan(stock: Function, lower: Any) -> None:
     if not lower.context.enable_nrt or lower.generator_info or is_debugged:
         return
     plan = _Plan(lower)
-    if switch.is_optimizing or not plan.has_only_views():
+    # A kernel's own arguments have no counts to save, and it still links the runtime.
+    may_gain = switch.is_optimizing and not is_kernel(lower.func_ir.func_id.func)
+    if may_gain or not plan.has_only_views():
         lower.memsys_plan = plan
 
 

@@ -308,7 +308,7 @@ def _reduce_states(stock: Wrapper, library: Any) -> Any:
 
 
 @around(CUDACodeLibrary, "_link_all")
-def _link_all(stock: Wrapper, library: Any, *args: Any, **kwargs: Any) -> Any:
-    if any("numba_attempt_nocopy_reshape" in ptx for ptx in map(str, library._ptx_cache.values())):
+def _link_all(stock: Wrapper, library: Any, linker: Any, cc: Any, **options: Any) -> Any:
+    if "numba_attempt_nocopy_reshape" in library.get_asm_str(cc):
         library._linking_files.add(_RESHAPE)
-    return stock(library, *args, **kwargs)
+    return stock(library, linker, cc, **options)
