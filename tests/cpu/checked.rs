@@ -29,6 +29,21 @@ fn double_free() {
 }
 
 #[test]
+fn double_free_of_a_run_whose_page_another_still_uses() {
+    // SAFETY: checked mode refuses the second free.
+    plant(FaultKind::DoubleFree, "double free", |_| unsafe {
+        let mut blocks = [0; 64].map(|_| NRT_Allocate(40_000));
+        blocks.sort_unstable();
+        let shares =
+            |at: &usize| blocks[*at].addr() >> 16 == (blocks[at - 1].addr() + 40_000) >> 16;
+        let twice = blocks[(1..64).find(shares).unwrap()];
+        (0..2).for_each(|_| NRT_Free(twice));
+        blocks.into_iter().filter(|block| *block != twice).for_each(|block| NRT_Free(block));
+        twice
+    });
+}
+
+#[test]
 fn foreign_pointer() {
     // SAFETY: a pointer from outside the heap is left alone.
     plant(FaultKind::ForeignPointer, "not from this heap", |size| unsafe {

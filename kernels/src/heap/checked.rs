@@ -5,7 +5,7 @@
 
 use super::{Heap, state};
 use crate::layout::{Fault, GRAIN, PAGE};
-use crate::page::Tag;
+use crate::page::{PAGE_GRAINS, Tag};
 use crate::sys::{Order::Relaxed, Word};
 
 /// What checked mode adds to a request: at least 24 guard bytes, and the trailer.
@@ -89,15 +89,7 @@ pub(super) fn block_size(heap: Heap, address: u64) -> Result<u64, Fault> {
         (Tag::FRESH, _) => Err(Fault::ForeignPointer),
         (Tag::RETIRED, _) => Err(Fault::DoubleFree),
         _ if header.count() == 0 => Err(Fault::DoubleFree),
-        (Tag::RUN, _) => {
-            let run = heap.run_near((offset / GRAIN) as u32);
-            let starts_here = u64::from(run.first_in_page()) * GRAIN == u64::from(within);
-            if run.bytes() != 0 && starts_here {
-                Ok(run.bytes())
-            } else {
-                Err(Fault::InteriorPointer)
-            }
-        }
+        (Tag::RUN, _) => run_size(heap, offset),
         (_, None) => Err(Fault::InteriorPointer),
         (_, Some(class)) => {
             let slot = class.slot_at(within);
@@ -110,4 +102,22 @@ pub(super) fn block_size(heap: Heap, address: u64) -> Result<u64, Fault> {
             }
         }
     }
+}
+
+/// The size of the live run that starts at `offset`, in a page of runs. Its neighbours may keep that
+/// page in use after it is freed, so any other address is judged by the last run before it.
+#[inline(always)]
+fn run_size(heap: Heap, offset: u64) -> Result<u64, Fault> {
+    const HALF: u32 = PAGE_GRAINS / 2;
+    for half in (0..=(offset / GRAIN) as u32 / HALF).rev() {
+        let (page, run) = (half / 2, heap.run_near(half * HALF));
+        let start = u64::from(page * PAGE_GRAINS + run.first_in_page()) * GRAIN;
+        match offset.checked_sub(start).filter(|_| run.bytes() != 0) {
+            Some(0) => return Ok(run.bytes()),
+            Some(into) if into < run.bytes() => return Err(Fault::InteriorPointer),
+            None if heap.peek(page).tag() == Tag::RUN => {}
+            _ => break,
+        }
+    }
+    Err(Fault::DoubleFree)
 }
