@@ -110,11 +110,11 @@ static void reports_show_leaks() {
   EXPECT(memsys_check_leaks(runtime, nullptr, before) == MEMSYS_OK);
   make_one<<<1, 1>>>(rows + 1, 16);
   make_one<<<1, 1>>>(rows + 2, 100000);
-  EXPECT_FAILURE(memsys_check_leaks(runtime, nullptr, before), MEMSYS_LEAK, "1 of 131072 bytes, 1 of 64 bytes");
+  EXPECT_FAILURE(memsys_check_leaks(runtime, nullptr, before), MEMSYS_LEAK, "1 of 102400 bytes, 1 of 64 bytes");
   EXPECT_FAILURE(memsys_check_leaks(runtime, nullptr, nullptr), MEMSYS_LEAK, "3 blocks leaked");
 
   EXPECT(memsys_get_report(runtime, nullptr, &after) == MEMSYS_OK);
-  EXPECT(after->live_blocks == 3 && after->live_bytes == 131072 + 128 && after->size_count == 2);
+  EXPECT(after->live_blocks == 3 && after->live_bytes == 102400 + 128 && after->size_count == 2);
   EXPECT(after->sizes[0].bytes == 64 && after->sizes[0].count == 2 && strstr(after->text, "fragmentation"));
   EXPECT(after->live_bytes < after->mapped_bytes && after->mapped_bytes <= after->limit_bytes);
 
