@@ -6,7 +6,7 @@ use crate::sys;
 
 /// The size of the blocks that a page is cut into.
 ///
-/// Class `4e + m` has blocks of `(4 + m) << (e + 2)` bytes, up to [`COMMON_BYTES`](Self::COMMON_BYTES).
+/// Class `4e + m` has blocks of `(4 + m) << (e + 2)` bytes, up to 4 KiB.
 /// Those that are no multiple of 16 are never used. Larger sizes of that form would leave up to an
 /// eighth of a page over, so the later classes are a fifteenth of a page, a fourteenth, and so on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
