@@ -115,8 +115,15 @@ impl System {
         }
     }
 
-    /// Grows the heap to its working size, the first time that it is called, and waits for that.
-    pub(crate) fn prepare_for_kernels(&self, queue: &dyn Queue) -> Result<()> {
+    /// Grows the heap to its working size for the first module that `allocates`, and waits for that.
+    pub(crate) fn prepare_for_kernels(
+        &self,
+        queue: &dyn Queue,
+        allocates: impl FnOnce() -> bool,
+    ) -> Result<()> {
+        if self.is_prepared.load(Relaxed) || !allocates() {
+            return Ok(());
+        }
         let wish = self.working_segments().saturating_sub(self.mapped_segments());
         if self.is_prepared.swap(true, Relaxed) || wish == 0 {
             return Ok(());

@@ -39,9 +39,7 @@ impl RuntimeInner {
         let view = self.view(module.raw_module().map_err(not_linked)?);
         let (address, old) = self.attachment(&view)?;
         stack::provide(context, &view, image, levels)?;
-        if image::may_allocate(image) {
-            self.system.prepare_for_kernels(&self.on(&self.own))?;
-        }
+        self.system.prepare_for_kernels(&self.on(&self.own), || image::may_allocate(image))?;
 
         let mut attachments = self.attachments.lock();
         if let Some(attached) = attachments.get_mut(&old.module) {

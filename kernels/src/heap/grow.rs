@@ -3,8 +3,8 @@
 //! One thread at a time is the courier. It posts a request in the mailbox, waits for the host to
 //! map memory, and adds that to the heap. The host cannot do the last step, since no launch can
 //! start while every SM is full of waiting threads. The others wait for the courier's epoch to
-//! end, and help with that step. The host says when the growth timeout has passed, since only it knows whether the process
-//! was paused. Every wait also has a deadline of its own, far beyond that.
+//! end, and help with that step. The host says when the growth timeout has passed, since only it
+//! knows whether the process was paused. Every wait also has a deadline of its own, far beyond that.
 
 use core::mem::offset_of;
 

@@ -27,13 +27,15 @@ impl Chores {
     }
 }
 
-/// Does a chore if there was one when the word was `seen`, and says whether there still was.
+/// Does a chore if there was one when the word was `seen`, and there still is.
 #[inline(always)]
-pub(super) fn do_chore(seen: u64) -> bool {
-    Chores(seen).next().is_some() && take_chore()
+pub(super) fn do_chore(seen: u64) {
+    if Chores(seen).next().is_some() {
+        take_chore();
+    }
 }
 
-/// Leaves each page of a segment fresh, with a count of one.
+/// Leaves each page of a segment fresh, with a count of one. Says whether there was a chore.
 #[inline(never)]
 fn take_chore() -> bool {
     let heap = Heap::bound();
