@@ -24,10 +24,22 @@ else()
     BYPRODUCTS "${library}" WORKING_DIRECTORY "${root}" USES_TERMINAL VERBATIM)
   add_dependencies(memsys::memsys memsys_cargo)
 endif()
+
+set(sources "${CMAKE_CURRENT_BINARY_DIR}/sources")
+foreach(file nrt malloc)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${root}/ptx/${file}.ptx")
+  file(READ "${root}/ptx/${file}.ptx" body)
+  string(FIND "${body}" ".address_size" start)
+  string(SUBSTRING "${body}" ${start} -1 body)
+  string(REPLACE ".address_size 64\n" "" body "${body}")
+  configure_file(cmake/ptx.cu.in "${sources}/${file}.cu" @ONLY)
+  configure_file("${root}/ptx/${file}.ptx" "${sources}" COPYONLY)
+endforeach()
+
 set_target_properties(memsys::memsys PROPERTIES
   IMPORTED_LOCATION "${library}"
   INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_SOURCE_DIR}/include;${root}/include"
-  MEMSYS_PTX_DIR "${root}/ptx"
+  MEMSYS_PTX_DIR "${sources}"
   MEMSYS_INSTALL_RPATH "$ORIGIN/../lib")
 
 include(cmake/memsys_link.cmake)
@@ -38,7 +50,8 @@ write_basic_package_version_file(memsysConfigVersion.cmake COMPATIBILITY AnyNewe
 configure_file(cmake/memsys.pc.in memsys.pc @ONLY)
 install(PROGRAMS "${library}" DESTINATION lib RENAME libmemsys.so)
 install(DIRECTORY include/ ../include/ DESTINATION include)
-install(FILES ../ptx/nrt.ptx ../ptx/malloc.ptx ../LICENSE-APACHE ../LICENSE-MIT DESTINATION share/memsys)
+install(DIRECTORY "${sources}/" DESTINATION share/memsys)
+install(FILES ../LICENSE-APACHE ../LICENSE-MIT DESTINATION share/memsys)
 install(FILES cmake/memsysConfig.cmake cmake/memsys_link.cmake
   "${CMAKE_CURRENT_BINARY_DIR}/memsysConfigVersion.cmake" DESTINATION lib/cmake/memsys)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/memsys.pc" DESTINATION lib/pkgconfig)

@@ -9,7 +9,7 @@ function(memsys_link target)
     list(APPEND files malloc)
   endif()
 
-  # CMake has no rule for PTX, so nvcc makes objects of it, for the target's architectures.
+  # The runtime gets the target's architectures, and none of its other options.
   get_target_property(architectures ${target} CUDA_ARCHITECTURES)
   if(architectures MATCHES "^(native|all|all-major)$")
     set(flags -arch=${architectures})
@@ -24,18 +24,19 @@ function(memsys_link target)
   if(CMAKE_CUDA_HOST_COMPILER)
     list(APPEND flags -ccbin "${CMAKE_CUDA_HOST_COMPILER}")
   endif()
-  # nvcc names the objects' symbols after the folder that it runs in. If a program and its shared
-  # library had the same, the library's kernels would never be registered.
+  # nvcc names an object's symbols after its source's path. If a program and its shared library had
+  # the same, the library's kernels would never be registered.
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.memsys")
-  file(MAKE_DIRECTORY "${folder}")
   get_target_property(ptx_folder memsys::memsys MEMSYS_PTX_DIR)
   foreach(file IN LISTS files)
-    set(ptx "${ptx_folder}/${file}.ptx")
+    set(source "${folder}/${file}.cu")
     set(object "${folder}/${file}.o")
-    add_custom_command(OUTPUT "${object}" DEPENDS "${ptx}" WORKING_DIRECTORY "${folder}" VERBATIM
-      COMMAND "${CMAKE_CUDA_COMPILER}" -dc -Xcompiler=-fPIC ${flags} ${own_flags} "${ptx}" -o "${object}")
+    configure_file("${ptx_folder}/${file}.cu" "${source}" COPYONLY)
+    add_custom_command(OUTPUT "${object}" DEPENDS "${source}" VERBATIM
+      COMMAND "${CMAKE_CUDA_COMPILER}" -dc -Xcompiler=-fPIC ${flags} ${own_flags} "${source}" -o "${object}")
     target_sources(${target} PRIVATE "${object}")
   endforeach()
+  target_link_options(${target} PRIVATE "$<DEVICE_LINK:-Xnvlink=--ignore-host-info>")
   # Without it, these releases miscompile a relocatable function that calls itself.
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13.4)
     target_compile_options(${target} PRIVATE
