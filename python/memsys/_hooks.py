@@ -51,11 +51,21 @@ def wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
 
 def then_poll(wait: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """A wrapper for a call that waits for the device, which raises what went wrong there."""
+    return wait_and_poll(_native.poll, wait, *args, **kwargs)
+
+
+def wait_and_poll(
+    poll: Callable[[], object], wait: Callable[..., Any], /, *args: Any, **kwargs: Any
+) -> Any:
+    result = None
     try:
-        return wait(*args, **kwargs)
+        result = wait(*args, **kwargs)
+        return result
     finally:
-        # If the wait failed because a kernel crashed, this says if memory ran out first.
-        _native.poll()
+        # If the wait failed because a kernel crashed, this says if memory ran out first. A query
+        # that says no has a kernel still running, whose failures would be raised in parts.
+        if result is not False:
+            poll()
 
 
 @functools.cache

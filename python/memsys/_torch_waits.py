@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from ._hooks import assign, wrap
+from ._hooks import assign, wait_and_poll, wrap
 from ._native import Sharing
 
 # The methods of a tensor that give the host its values.
@@ -38,13 +38,12 @@ def _has_errors() -> bool:
     return bool(torch.cuda.is_initialized()) and Sharing.has_errors()
 
 
-def _then_poll(wait: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    try:
-        return wait(*args, **kwargs)
-    finally:
-        # If the wait failed because a kernel crashed, this says if memory ran out first.
-        if _has_errors():
-            Sharing.poll_all()
+def _poll() -> None:
+    if _has_errors():
+        Sharing.poll_all()
+
+
+_then_poll = functools.partial(wait_and_poll, _poll)
 
 
 def _reads_gpu(arguments: tuple[Any, ...], _: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import importlib.util
 import os
 import signal
@@ -290,13 +291,21 @@ def test_bad_input_is_named():
 # With the real CuPy and numba-cuda
 
 
+@functools.cache
+def cupy_table():
+    """Made once: CuPy would cut a later one from its idle block, and could then not free that."""
+    import cupy
+
+    return cupy.zeros(65536, "u8")
+
+
 def cupy_spike(count, size):
     import cupy
 
     from sharing.device import SOURCE
 
     module = memsys.cupy.RawModule(code=SOURCE.read_text())
-    table, count = cupy.zeros(count, "u8"), cupy.uint64(count)
+    table, count = cupy_table(), cupy.uint64(count)
     module.get_function("hold")((512,), (128,), (table, count, cupy.uint64(size)))
     module.get_function("release")((512,), (128,), (table, count))
     memsys.check()
@@ -317,6 +326,7 @@ def the_heap_gets_the_pools_idle_memory():
 
 
 def the_heap_gets_cupys_idle_memory_at_the_second_try():
+    memsys.configure(headroom=0)
     cupy_spike(128, 16)
     fill_cupys_allocator()
     with pytest.raises(memsys.OutOfMemoryError, match=r"CuPy holds .*free_all_blocks"):
