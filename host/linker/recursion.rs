@@ -3,6 +3,10 @@
 //! In relocatable code, ptxas takes every value in such a function to be the same in all lanes.
 //! Before 13.4 it then keeps one loop counter for a whole warp, and gives wrong results. It does
 //! not if the function's address is taken, which position-independent code does for every callee.
+//!
+//! It then still takes the stack pointer to be the same, though lanes at different depths can run
+//! together, and so reads one lane's frame for all. Position-independent code does not, in a
+//! function that calls another.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -17,7 +21,11 @@ pub fn cure_for(cubin: &[u8], release: Version) -> Option<&'static str> {
     needed.then_some("--position-independent-code=true")
 }
 
-/// `ptx`, with the address taken of each function that names itself.
+/// Adds a zero to a frame's address, which ptxas then takes to differ between lanes.
+const OWN_FRAME: &str = "$0 { .reg .b32 lanes; .reg .b64 zero; mov.u32 lanes, %lanemask_lt; \
+    shr.u32 lanes, lanes, 31; cvt.u64.u32 zero, lanes; add.u64 %SPL, %SPL, zero; }";
+
+/// `ptx`, with the address taken of each function that names itself, and a frame for each lane.
 pub fn cured(ptx: &str) -> String {
     let pattern = |text| Regex::new(text).expect("it is a pattern");
     let code = pattern(r"//[^\n]*|/\*(?s:.*?)\*/").replace_all(ptx, "");
@@ -29,7 +37,14 @@ pub fn cured(ptx: &str) -> String {
         let mut words = body.split(|c: char| !c.is_alphanumeric() && !"_$%".contains(c));
         words.any(|word| word == name).then_some(name)
     });
-    let mut ptx = ptx.trim_end_matches('\0').to_owned();
+    // Any function may be called from a recursion, but a kernel's frame is where its stack starts.
+    let frame = pattern(r"mov\.[bu]64\s+%SPL,\s*__local_depot\d+;");
+    let own = |part: &str| match part.split_once(".func") {
+        Some((kernel, rest)) => format!("{kernel}.func{}", frame.replace_all(rest, OWN_FRAME)),
+        None => part.into(),
+    };
+    let mut ptx =
+        Vec::from_iter(ptx.trim_end_matches('\0').split(".entry").map(own)).join(".entry");
     for (index, name) in recursive.collect::<BTreeSet<_>>().into_iter().enumerate() {
         _ = write!(ptx, "\n.global .u64 memsys$recursive${index} = {name};\n");
     }
@@ -47,6 +62,14 @@ mod tests {
             .func (.param .b32 r) deep(.param .b32 deep_param_0)\n{ call.uni (x),\n deep, (y); }\n\
             .entry kernel() { call flat; }\n";
         assert_eq!(cured(ptx), format!("{ptx}\n.global .u64 memsys$recursive$0 = deep;\n"));
-        assert_eq!(cured(crate::files::NRT_PTX), crate::files::NRT_PTX);
+        assert!(!cured(crate::files::NRT_PTX).contains("memsys$recursive"));
+    }
+
+    #[test]
+    fn only_a_function_gets_a_frame_for_each_lane() {
+        let body = "() { mov.u64 %SPL, __local_depot0; }\n";
+        let ptx = cured(&format!(".func a{body}.entry b{body}.func c{body}.entry d{body}"));
+        let changed = Vec::from_iter(ptx.lines().map(|line| line.contains("%lanemask_lt")));
+        assert_eq!(changed, [true, false, true, false]);
     }
 }

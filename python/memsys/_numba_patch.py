@@ -196,7 +196,9 @@ def _fix_up(stock: Original, function: Any, debug: bool) -> None:
 
 def _add_ir_module(stock: Original, self: Any, module: Any) -> None:
     _numba_copies.define_intrinsics(module)
-    _numba_ir.mark_recursion(module)
+    # A later ptxas needs no mark, and with one takes the stack pointer for the same in all lanes.
+    if _numba_link.miscompiles_recursion():
+        _numba_ir.mark_recursion(module)
     stock(self, module)
 
 
@@ -244,8 +246,8 @@ def _get_cubin(stock: Original, self: Any, cc: Any = None) -> Any:
 
 
 def _must_link_again(library: Any, cubin: bytes) -> bool:
-    """Whether it is another process's, or has linked C++ that may have been miscompiled."""
-    if len(library._linking_files) > 1 and not hasattr(library, "_memsys_cure"):
+    """Whether it is another process's, or has recursion that may have been miscompiled."""
+    if not hasattr(library, "_memsys_cure"):
         library._memsys_cure = _native.cure_for(cubin, *nvjitlink.version())
         if library._memsys_cure:
             return True
