@@ -144,7 +144,8 @@ impl Object {
     /// # Safety
     /// The caller must be an owner, as for every method below.
     #[inline(always)]
-    pub(crate) unsafe fn incref(self, site: Site) {
+    pub(crate) unsafe fn incref(mut self, site: Site) {
+        self.0 = site.address(self.0 as u64) as _;
         Warp::briefly(
             site,
             #[inline(always)]
@@ -176,7 +177,8 @@ impl Object {
 
     /// Gives up the caller's ownership, and says whether the caller must now destroy the object.
     #[inline(always)]
-    unsafe fn lower_count(self, site: Site) -> bool {
+    unsafe fn lower_count(mut self, site: Site) -> bool {
+        self.0 = site.address(self.0 as u64) as _;
         let owners = Warp::briefly(
             site,
             #[inline(always)]

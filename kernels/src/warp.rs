@@ -15,6 +15,14 @@ pub(crate) enum Site {
     Inline,
 }
 
+impl Site {
+    /// An address that a caller has passed, made fit for atomic updates.
+    #[inline(always)]
+    pub(crate) fn address(self, address: u64) -> u64 {
+        if self == Self::Inline { sys::of_this_lane(address) } else { address }
+    }
+}
+
 /// The lanes that arrived together.
 #[derive(Clone, Copy)]
 pub(crate) struct Warp {

@@ -28,6 +28,7 @@ fn main() -> std::process::ExitCode {
         heap::a_soak_of_ten_billion_operations_loses_nothing,
         objects::every_symbol_keeps_the_contract,
         objects::many_owners_destroy_an_object_once,
+        objects::a_partial_warp_counts_objects_that_a_callee_returned,
         objects::counts_are_exact,
         objects::stats_switch_in_stream_order,
         objects::checked_mode_names_each_fault,

@@ -101,6 +101,17 @@ KERNEL(contract) {
   EXPECT(!NRT_Allocate(~0ull) && !NRT_MemInfo_new_varsize(1ull << 60));
 }
 
+static __device__ __noinline__ void make_through(NRT_MemInfo** result) { *result = NRT_MemInfo_alloc(8); }
+
+// As numba returns an array from a function that is not inlined.
+KERNEL(returned) {
+  NRT_MemInfo* mi = nullptr;
+  make_through(&mi);
+  memsys::incref(mi);
+  EXPECT(*(volatile size_t*)&mi->refct == 2);
+  memsys::decref(mi), memsys::decref(mi);
+}
+
 // Thread 300 commits fault number `seed`, and says with which pointer.
 KERNEL(misuse) {
   if (blockIdx.x != 1) return;

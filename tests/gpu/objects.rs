@@ -38,6 +38,12 @@ pub fn many_owners_destroy_an_object_once() -> Result<()> {
     Ok(())
 }
 
+pub fn a_partial_warp_counts_objects_that_a_callee_returned() -> Result<()> {
+    let rig = Rig::new(Options::new())?;
+    rig.run("returned", Job { lanes: 0b1011, ..rig.job(3200, 8) })?;
+    rig.assert_clean()
+}
+
 pub fn counts_are_exact() -> Result<()> {
     let rig = Rig::new(Options::new().stats(true))?;
     let job = Job { octaves: 14, ..rig.job(100_003, 16) };

@@ -146,6 +146,61 @@ pub fn recursion_loses_no_collective(arch: &str) -> Result<()> {
     Ok(())
 }
 
+/// ptxas takes an address that a callee has stored in the kernel's frame to be the same in all
+/// lanes, and has one lane update it for the others.
+pub fn each_lane_updates_an_address_that_a_callee_gave_it() -> Result<()> {
+    let source = r#"
+        #include <memsys.cuh>
+        extern "C" __device__ void make(NRT_MemInfo**);
+        #define KERNELS(name, use) \
+          extern "C" __global__ void name() { NRT_MemInfo* it = nullptr; make(&it); use; } \
+          extern "C" __global__ void name##_own(NRT_MemInfo** all) { auto* it = all[threadIdx.x]; use; }
+        KERNELS(bare, asm volatile("red.relaxed.gpu.global.add.u64 [%0], 1;" :: "l"(it)))
+        KERNELS(raise, memsys::incref(it))
+        KERNELS(lower, memsys::decref(it))
+        KERNELS(give, NRT_Free(it))"#;
+    let folder = Folder::new()?;
+    folder.write("given.cu", source)?;
+    folder.compile("given.cu", "-arch=sm_90")?;
+    let listing = folder.run("nvdisasm -c given.cubin")?;
+    let joins = |name: &str| {
+        let code = function(&listing, name)?;
+        Ok::<_, anyhow::Error>(code.matches("UPOPC").count() + code.matches("REDUX.AND").count())
+    };
+    assert!(joins("bare")? > joins("bare_own")?, "ptxas has changed its rule");
+    for name in ["raise", "lower", "give"] {
+        assert_eq!(joins(name)?, joins(&format!("{name}_own"))?, "{name}");
+    }
+    Ok(())
+}
+
+/// Lanes at different depths of a recursion can run together, each with its own stack pointer.
+pub fn cured_recursion_does_not_share_its_stack_pointer() -> Result<()> {
+    let source = r#"
+        extern "C" __device__ __noinline__ void turn(char* bytes, long n) {
+          char kept[128];
+          for (int i = 0; i < n; i++) kept[i * 7 % 128] = bytes[i];
+          if (n) turn(bytes + n, n - 1);
+          #pragma unroll 1
+          for (long i = 0; i < n; i++) bytes[i] = kept[i];
+        }
+        __device__ auto* taken = turn;"#;
+    let folder = Folder::new()?;
+    let shares = |options: &str| {
+        folder.compile("turn.ptx", &format!("-arch=sm_90 {options}"))?;
+        let listing = folder.run("nvdisasm -c turn.cubin")?;
+        Ok::<_, anyhow::Error>(!found(r"R2UR UR\d+, (R1)\b", &listing).is_empty())
+    };
+    folder.write("turn.cu", source)?;
+    folder.run("nvcc -rdc=true -ptx -arch=sm_90 turn.cu")?;
+    assert!(shares("")?, "ptxas has changed its rule");
+    let cure = cure_for(&folder.read("turn.cubin")?, Version::new(13, 0)).context("no cure")?;
+    assert!(!shares(&format!("-Xptxas={cure}"))?);
+    folder.write("turn.ptx", &cured(&String::from_utf8(folder.read("turn.ptx")?)?))?;
+    assert!(!shares("")?);
+    Ok(())
+}
+
 /// A function that ptxas takes to be uniform has no place where its lanes meet again.
 pub fn both_cures_make_ptxas_see_that_recursion_diverges() -> Result<()> {
     let source = r#"

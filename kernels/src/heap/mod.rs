@@ -253,7 +253,7 @@ pub(crate) unsafe fn try_free(block: u64, kind: Kind, site: Site) -> Remaining {
     if block == 0 {
         return Remaining::Nothing;
     }
-    let heap = Heap::bound_now();
+    let (heap, block) = (Heap::bound_now(), site.address(block));
     let (tag, counting) = Warp::specialise(
         site,
         #[inline(always)]

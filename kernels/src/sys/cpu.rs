@@ -225,6 +225,10 @@ pub(crate) fn forget(value: u32) -> u32 {
     value
 }
 
+pub(crate) fn of_this_lane(address: u64) -> u64 {
+    address
+}
+
 pub(crate) fn opaque(lanes: u32) -> u32 {
     lanes
 }

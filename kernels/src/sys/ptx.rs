@@ -394,6 +394,16 @@ pub(crate) fn opaque(lanes: u32) -> u32 {
     lanes & (register!("lanemask_lt") | register!("lanemask_ge"))
 }
 
+/// `address`, in a form that ptxas takes to differ between lanes.
+///
+/// ptxas makes one update of a whole warp's if it takes their address to be the same. It wrongly
+/// does so for one that a callee has stored in the kernel's frame, which is how numba returns arrays.
+#[inline(always)]
+pub(crate) fn of_this_lane(address: u64) -> u64 {
+    // No lane has the last before it.
+    address + u64::from(lower_lanes() >> 31)
+}
+
 /// Has the compiler compute `values` by this point. It emits nothing, so nothing waits for them.
 #[inline(always)]
 pub(crate) fn keep([a, b, c, d]: [u64; 4]) {
