@@ -80,20 +80,42 @@ def _allocate(stock: Function, context: Any, builder: Any, type_: Any, count: An
     return is_made, items
 
 
+def _grow(items: Any, size: Any) -> None:
+    """Doubles the room, or makes it `size`. It is out of line, to keep the loops that append small."""
+    context, builder, type_ = seams.list_parts(items)
+    item, header = _sizes(context, type_)
+
+    def body(builder: Any, meminfo: Any, size: Any) -> None:
+        builder.function.attributes.add("noinline")
+
+        def payload() -> Any:
+            data = context.nrt.meminfo_data(builder, meminfo)
+            return seams.list_payload(listobj.ListPayloadAccessor(context, builder, type_, data))
+
+        doubled = builder.add(builder.shl(payload().allocated, WORD(1)), WORD(_SMALLEST))
+        capacity = builder.select(builder.icmp_unsigned(">", size, doubled), size, doubled)
+        with builder.if_then(builder.icmp_unsigned("<=", capacity, WORD(2**62 // max(item, 1)))):
+            total = builder.add(builder.mul(capacity, WORD(item)), WORD(header))
+            data = context.nrt.meminfo_varsize_realloc_unchecked(builder, meminfo, total)
+            with builder.if_then(cgutils.is_not_null(builder, data)):
+                payload().allocated = capacity
+                builder.ret(cgutils.true_bit)
+        builder.ret(cgutils.false_bit)
+
+    signature = ir.FunctionType(cgutils.bool_t, [items.meminfo.type, WORD])
+    key = type_.dtype, context.get_data_type(type_.dtype)
+    function = subroutine(builder.module, "grow_list", key, signature, body)
+    has_grown = builder.call(function, [items.meminfo, size])
+    fail(context, builder, builder.not_(has_grown), MemoryError, "cannot resize list")
+
+
 @instead(listobj.ListInstance, "resize")
 def _resize(items: Any, size: Any) -> None:
-    """Doubles, and never shrinks. New items are null, as storing one releases what was there."""
+    """It never shrinks. New items are null, as storing one releases what was there."""
     context, builder, type_ = seams.list_parts(items)
     old, capacity = items.size, seams.list_payload(items).allocated
     with builder.if_then(builder.icmp_unsigned(">", size, capacity), likely=False):
-        doubled = builder.add(builder.shl(capacity, WORD(1)), WORD(_SMALLEST))
-        capacity = builder.select(builder.icmp_unsigned(">", size, doubled), size, doubled)
-        item, header = _sizes(context, type_)
-        too_many = builder.icmp_unsigned(">", capacity, WORD(2**62 // max(item, 1)))
-        fail(context, builder, too_many, MemoryError, "cannot resize list")
-        total = builder.add(builder.mul(capacity, WORD(item)), WORD(header))
-        context.nrt.meminfo_varsize_realloc(builder, items.meminfo, total)
-        seams.list_payload(items).allocated = capacity
+        _grow(items, size)
     if is_counted(context, type_.dtype):
         with builder.if_then(builder.icmp_signed(">", size, old)):
             items.zfill(old, size)
@@ -148,7 +170,24 @@ def _lowered_as(name: str, signature: Any) -> Any:
 @intrinsic
 def _append(context: Any, items: Any, item: Any) -> Any:
     item = fitted(context, item, items.dtype, "an item of this list")
-    return _lowered_as("list.append", types.none(items, item))
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        """Inner loops do this, so it finds the data once where numba's code does so at each step."""
+        instance = listobj.ListInstance(context, builder, items, args[0])
+        payload = seams.list_payload(instance)
+        size, place = payload.size, cgutils.alloca_once_value(builder, payload._getpointer())
+        longer = builder.add(size, WORD(1))
+        with builder.if_then(builder.icmp_unsigned("==", size, payload.allocated), likely=False):
+            _grow(instance, longer)
+            builder.store(seams.list_payload(instance)._getpointer(), place)
+        roomy = listobj.ListPayloadAccessor(context, builder, items, builder.load(place))
+        roomy.size = longer
+        stored = context.data_model_manager[items.dtype].as_data(builder, args[1])
+        builder.store(stored, cgutils.gep(builder, roomy.data, size))
+        context.nrt.incref(builder, items.dtype, args[1])
+        return context.get_dummy_value()
+
+    return types.none(items, item), lower
 
 
 @intrinsic
