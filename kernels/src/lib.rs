@@ -31,7 +31,7 @@
 //! | `macros`, `panic`, `routines`, `per_thread`, `thread`, `float` | What a kernel in Rust needs beside a heap |
 //! | `shared`, `allocator`, `malloc` | Rust and C faces, over the C ABI |
 //! | `control`, `ragged` | The kernels that the host launches |
-//! | `abi` | The `NRT_*` functions |
+//! | `abi`, `row` | The `NRT_*` functions; objects that the lanes of a warp share |
 //! | `meminfo` | Refcounted objects |
 //! | `destructors` | Which module each destructor is in |
 //! | `stages` | The heap's stages as functions, and the order in which they are called |
@@ -80,6 +80,7 @@ mod per_thread;
 pub mod ragged;
 #[doc(hidden)]
 pub mod routines;
+mod row;
 mod shared;
 #[doc(hidden)]
 pub mod stages;

@@ -65,9 +65,14 @@ export! {
     /// Returns one if a thread may not keep an object in its own memory, and else zero. Stats and
     /// checked mode must see every object, and an unbound module must fail as it would have.
     fn NRT_stage_is_watched() -> u32 {
-        let heap = Heap::bound();
-        (!heap.is_fast() || stats::enabled(heap)).into()
+        is_watched().into()
     }
+}
+
+#[inline(always)]
+pub(crate) fn is_watched() -> bool {
+    let heap = Heap::bound();
+    !heap.is_fast() || stats::enabled(heap)
 }
 
 /// Returns a block of at least `size` bytes, aligned to 16, or zero.

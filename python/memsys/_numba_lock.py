@@ -1,7 +1,7 @@
 """The lock of a slot of `memsys.Results`: phase-fair, with bounded waits.
 
-It is two 32-bit words. `entered` counts the readers that have come, above a bit for a writer and
-one that flips as each writer leaves. `left` counts the readers that have gone.
+It is two 32-bit words. `entered` counts the readers that have come, above a bit for a writer,
+one that flips as each writer leaves, and one that any use sets. `left` counts the readers that have gone.
 
 A reader waits for at most one writer, and a writer only for the readers that came before it. A
 writer that finds another does not wait: it counts as having come first and been overwritten.
@@ -16,7 +16,7 @@ from llvmlite import ir
 from numba.cuda import cgutils
 
 _HALF, _WORD = ir.IntType(32), ir.IntType(64)
-_WRITER, _PHASE, _READER = 1, 2, 4
+_WRITER, _PHASE, _USED, _READER = 1, 2, 4, 8
 
 # Polls, with up to half a microsecond between them. Unlike a clock, they stand still while a
 # debugger or another process has the GPU.
@@ -49,7 +49,11 @@ class Lock:
             return builder.and_(word, _HALF(_WRITER | _PHASE))
 
         # Both acquire the last writer's release.
-        found = bits(self._update("acquire", "add.u32", self.entered, _READER))
+        entered = self._update("acquire", "add.u32", self.entered, _READER)
+        # Or the count of readers could wrap to the word of a slot that was never used.
+        with builder.if_then(cgutils.is_null(builder, entered), likely=False):
+            self._update("relaxed", "or.b32", self.entered, _USED)
+        found = bits(entered)
         no_writer = builder.not_(builder.trunc(found, ir.IntType(1)))
 
         def writer_has_gone(entered: Any) -> Any:
@@ -65,15 +69,21 @@ class Lock:
     def writing(self) -> Iterator[None]:
         """The code of the block runs alone, or not at all if there is a writer already."""
         builder = self.builder
-        # It acquires the last writer's release, and the wait acquires the readers'.
-        found = self._update("acquire", "or.b32", self.entered, _WRITER)
+        # A slot's first user has nothing to acquire, and an acquire would empty its SM's L1 cache.
+        found = self._update("relaxed", "or.b32", self.entered, _WRITER | _USED)
         with builder.if_then(builder.not_(builder.trunc(found, ir.IntType(1))), likely=True):
-            readers = builder.and_(found, _HALF(-_READER))
+            readers, is_first = (
+                builder.and_(found, _HALF(-_READER)),
+                cgutils.is_null(builder, found),
+            )
+            with builder.if_then(builder.not_(is_first)):
+                # It acquires the last writer's release, and the wait acquires the readers'.
+                _ptx(builder, "ld.acquire.gpu.u32 $0, [$1];", self.entered)
 
             def readers_have_gone(left: Any) -> Any:
                 return builder.icmp_unsigned("==", left, readers)
 
-            with builder.if_then(self._wait(cgutils.false_bit, self.left, readers_have_gone)):
+            with builder.if_then(self._wait(is_first, self.left, readers_have_gone)):
                 yield
             # The release publishes the slot, and the writes to its array.
             self._update("release", "xor.b32", self.entered, _WRITER | _PHASE)

@@ -10,12 +10,13 @@ from typing import Any
 from llvmlite import ir
 from numba.cuda import cgutils, types
 from numba.cuda.core.errors import TypingError
+from numba.cuda.np.arrayobj import populate_array
 from numba.cuda.np.numpy_support import as_dtype
 
-from ._language.seams import allocate_array, listobj
+from ._language.seams import listobj
 
 _WORD = ir.IntType(64)
-# The widest store, to which the data of any array on the heap is aligned.
+# The widest store, to which the data of any row is aligned.
 _WIDEST = 16
 # A number can become one of its own kind, or of a later one.
 _KINDS = types.Boolean, types.Integer, types.Float, types.Complex
@@ -77,6 +78,20 @@ def _is_outside(builder: Any, type_: Any, value: Any, target: Any) -> Iterator[A
             yield compare(">", value, value.type(target.maxval))
 
 
+def _allocate(context: Any, builder: Any, row: Any, shape: list[Any], size: int) -> None:
+    """Gives `row` memory for elements of `size` bytes, which kernels/src/row.rs describes."""
+    strides = [_WORD(size)]
+    for extent in reversed(shape):
+        strides.insert(0, builder.mul(strides[0], extent))
+    data = cgutils.alloca_once(builder, cgutils.voidptr_t)
+    form = ir.FunctionType(cgutils.voidptr_t, [_WORD, data.type])
+    function = cgutils.get_or_insert_function(builder.module, form, "NRT_stage_allocate_row")
+    meminfo = builder.call(function, [strides.pop(0), data])
+    cgutils.guard_memory_error(context, builder, meminfo, "cannot allocate a row")
+    start = builder.bitcast(builder.load(data), row.data.type)
+    populate_array(row, data=start, shape=shape, strides=strides, itemsize=size, meminfo=meminfo)
+
+
 def copy(context: Any, builder: Any, type_: Any, value: Any, dtype: Any) -> tuple[Any, Any]:
     """A new array of the list's items, and whether any was outside the range of `dtype`.
 
@@ -107,8 +122,8 @@ def copy(context: Any, builder: Any, type_: Any, value: Any, dtype: Any) -> tupl
             )
 
     with builder.if_then(builder.icmp_signed(">", count, _WORD(0)), likely=True):
-        row._setvalue(allocate_array(context, builder, array_type, shape)._getvalue())
-        # Each lane writes to a block of its own, so fewer and wider stores cost less.
+        _allocate(context, builder, row, shape, size)
+        # Each lane writes to a place of its own, so fewer and wider stores cost less.
         aligned = math.gcd(_WIDEST, size * width)
         together, target = _WIDEST // aligned, row.data
         groups = builder.udiv(count, _WORD(together))

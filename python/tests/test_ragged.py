@@ -236,6 +236,26 @@ def test_more_than_two_to_the_31_values():
         np.testing.assert_array_equal(ragged[i].copy_to_host(), np.arange(i % 2, length) % 251)
 
 
+def test_rows_that_share_an_object_are_right_until_the_last_goes():
+    @cuda.jit
+    def fill(rows, step, base):
+        i = cuda.grid(1)
+        if i < len(rows) and i % step == 0:
+            rows[i] = [np.int16(base + j) for j in range(i * 37 % 300)]
+
+    memsys.configure(stats=False)
+    rows, before = memsys.Results(1000, np.int16), memsys.report().live_bytes
+    run(fill, 1000, rows, 1, 0)
+    kept = rows[7]
+    run(fill, 1000, rows, 3, 500)
+    expected = [[j + 500 * (i % 3 == 0) for j in range(i * 37 % 300)] for i in range(1000)]
+    assert plain(rows.flatten()) == expected
+    del rows
+    assert kept.copy_to_host().tolist() == expected[7]
+    del kept
+    assert memsys.report().live_bytes == before
+
+
 def test_it_has_memory_of_its_own_and_a_row_outlives_it():
     before = memsys.report().live_bytes
     rows = memsys.Results(20, np.int32)

@@ -69,6 +69,11 @@ class Heap:
     def NRT_MemInfo_alloc_aligned(self, size, alignment):
         return self.NRT_MemInfo_alloc(size)
 
+    def NRT_stage_allocate_row(self, size, data):
+        if address := self.NRT_MemInfo_alloc(size):
+            c_void_p.from_address(data).value = self.objects[address].data
+        return address
+
     def NRT_MemInfo_varsize_alloc(self, address, size):
         if (data := self.NRT_Allocate(size)) is not None:
             self.objects[address].data, self.objects[address].size = data, size
@@ -105,6 +110,7 @@ class Heap:
 P, N = c_void_p, c_uint64
 SIGNATURES = {
     "NRT_stage_is_watched": (c_uint32,),
+    "NRT_stage_allocate_row": (P, N, P),
     "NRT_Allocate": (P, N),
     "NRT_Free": (None, P),
     "NRT_MemInfo_alloc": (P, N),
