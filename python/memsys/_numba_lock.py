@@ -1,7 +1,8 @@
 """The lock of a slot of `memsys.Results`: phase-fair, with bounded waits.
 
 It is two 32-bit words. `entered` counts the readers that have come, above a bit for a writer,
-one that flips as each writer leaves, and one that any use sets. `left` counts the readers that have gone.
+one that flips as each writer leaves, and one that any use sets. `left` counts the readers that
+have gone.
 
 A reader waits for at most one writer, and a writer only for the readers that came before it. A
 writer that finds another does not wait: it counts as having come first and been overwritten.

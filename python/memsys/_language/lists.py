@@ -81,7 +81,7 @@ def _allocate(stock: Function, context: Any, builder: Any, type_: Any, count: An
 
 
 def _grow(items: Any, size: Any) -> None:
-    """Doubles the room, or makes it `size`. It is out of line, to keep the loops that append small."""
+    """Doubles the room, or makes it `size`. It is out of line, to keep appending loops small."""
     context, builder, type_ = seams.list_parts(items)
     item, header = _sizes(context, type_)
 
@@ -172,7 +172,7 @@ def _append(context: Any, items: Any, item: Any) -> Any:
     item = fitted(context, item, items.dtype, "an item of this list")
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        """Inner loops do this, so it finds the data once where numba's code does so at each step."""
+        """Inner loops do this, so it finds the data once. numba's code does at each step."""
         instance = listobj.ListInstance(context, builder, items, args[0])
         payload = seams.list_payload(instance)
         size, place = payload.size, cgutils.alloca_once_value(builder, payload._getpointer())
