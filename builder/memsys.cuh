@@ -83,6 +83,7 @@ __device__ __forceinline__ void memsys::decref(NRT_MemInfo* mi) { NRT_decref(mi)
 
 // The heap's stages, which kernels/src/heap/mod.rs describes.
 extern "C" {
+__device__ size_t NRT_stage_allocate_beside(size_t size, unsigned kind, size_t progress);
 __device__ size_t NRT_stage_allocate_again(size_t size, unsigned kind, size_t progress);
 __device__ size_t NRT_stage_allocate_slot(size_t size, unsigned kind, size_t progress);
 __device__ size_t NRT_stage_allocate_last(size_t size, unsigned kind, size_t progress);
@@ -106,7 +107,8 @@ __device__ __forceinline__ unsigned stage_decref(size_t mi);
 extern "C" __device__ __forceinline__ void* NRT_Allocate(size_t size) {
   size_t progress = memsys::detail::stage_allocate(size);
   if (progress % 16) {
-    if (progress % 16 != 1) progress = NRT_stage_allocate_again(size, 0, progress);
+    if (progress % 16 != 1) progress = NRT_stage_allocate_beside(size, 0, progress);
+    if (progress % 16 > 1) progress = NRT_stage_allocate_again(size, 0, progress);
     if (progress % 16 == 1) progress = NRT_stage_allocate_slot(size, 0, progress);
     if (progress % 16) progress = NRT_stage_allocate_last(size, 0, progress);
   }

@@ -19,8 +19,9 @@ const SMALLEST_HEAP: u64 = 1 << 20;
 /// 512 GiB. It keeps the tables' offsets within 32 bits.
 const MOST_PAGES: u64 = 1 << 23;
 
-/// With more rows than one for every so many pages, mixed sizes fill less than 75% of a small heap.
-const PAGES_PER_ROW: u64 = 128;
+/// A small heap has so many rows for every so many pages.
+const GROUP_ROWS: u64 = 8;
+const GROUP_PAGES: u64 = 128;
 
 const USUAL_SMS: u64 = 128;
 
@@ -49,8 +50,8 @@ impl Plan {
     fn new(pages: u64, limit: u64, granule: u64) -> Self {
         // Each row may hold a part-filled page of each class, so a small heap has few rows. Rows
         // beyond one for each SM serve only classes that fill pages fast, and so cost less.
-        let rows = (limit / PAGES_PER_ROW).max((limit / PAGES_PER_ROW).pow(2) / USUAL_SMS);
-        let rows = rows.clamp(1, MOST_ROWS);
+        let groups = (limit / GROUP_PAGES).max((limit / GROUP_PAGES).pow(2) / USUAL_SMS);
+        let rows = (groups.max(1) * GROUP_ROWS).min(MOST_ROWS);
         let rows = 1 << rows.ilog2();
         let segments = pages.div_ceil(SEGMENT_PAGES.into());
         let records =

@@ -26,6 +26,10 @@ export! {
         heap::allocate_slot(size, kind, progress)
     }
 
+    fn NRT_stage_allocate_beside(size: u64, kind: Kind, progress: Progress) -> Progress {
+        heap::allocate_beside(size, kind, progress)
+    }
+
     fn NRT_stage_allocate_again(size: u64, kind: Kind, progress: Progress) -> Progress {
         heap::retry_allocate(size, kind, progress)
     }
@@ -93,6 +97,9 @@ fn go_on(size: u64, kind: Kind, mut progress: Progress) -> u64 {
     // SAFETY: each stage gets what the one before it returned for the same request.
     progress.block().unwrap_or_else(|| unsafe {
         if !progress.has_reservation() {
+            progress = NRT_stage_allocate_beside(size, kind, progress);
+        }
+        if !progress.has_reservation() && progress.block().is_none() {
             progress = NRT_stage_allocate_again(size, kind, progress);
         }
         if progress.has_reservation() {

@@ -10,6 +10,10 @@ use crate::layout::{
 use crate::page::{Header, PAGE_GRAINS, PageHint, Record, RunStart, Tag};
 use crate::sys::{self, Hint, HostWord, Word};
 
+/// Mixed sizes use one row in two to this many, since each row may hold a part-filled page of every
+/// class. With twice as many they fill less than 75% of a small heap.
+const BUSY_ROW_BITS: u32 = 4;
+
 /// The [`Word`] of a field of the [`State`].
 macro_rules! state {
     ($heap:expr, $($field:tt)+) => {
@@ -99,10 +103,11 @@ impl Heap {
         self.shard(sys::sm()).segments().follow() as u32
     }
 
-    /// The row of hints for one of the calling SM's ways.
+    /// The row of hints for one of the calling SM's ways. Only a busy class uses them all.
     #[inline(always)]
-    pub(crate) fn row(self, way: u32) -> u32 {
-        (sys::sm() + way * u32::from(self.0.row_stride)) & u32::from(self.0.row_mask)
+    pub(crate) fn row(self, way: u32, is_busy: bool) -> u32 {
+        let mask = u32::from(self.0.row_mask) >> if is_busy { 0 } else { BUSY_ROW_BITS };
+        (sys::sm() + way * u32::from(self.0.row_stride)) & mask
     }
 
     #[inline(always)]

@@ -110,13 +110,6 @@ impl Column {
         let bands = self.bands & u64::MAX.checked_shl(below).unwrap_or(0);
         Self { bands: if bands != 0 { bands } else { self.bands }, ..self }
     }
-
-    /// Without the bands above that of `segment`.
-    #[inline(always)]
-    pub(super) fn up_to(self, segment: u32) -> Self {
-        let above = (segment / COLUMNS + 1).saturating_sub(self.first / COLUMNS);
-        Self { bands: self.bands & !u64::MAX.checked_shl(above).unwrap_or(0), ..self }
-    }
 }
 
 impl Heap {
@@ -187,13 +180,23 @@ impl Heap {
         }
     }
 
-    /// Takes a page out of [`EMPTY`] or [`KEPT`] while the caller holds a count on it.
+    /// Takes a page out of a list in which it does not belong while the caller holds a count on it:
+    /// [`EMPTY`], [`KEPT`] or another class's.
     ///
     /// This needs no second look. The page cannot be empty again before the caller's count is
     /// given back, which follows a fence, and whoever empties it acquires that.
     #[inline(always)]
     pub(super) fn unfile_held(self, list: u32, page: u32) {
         self.segment_word(list, page / SEGMENT_PAGES).and(!(1 << (page % SEGMENT_PAGES)));
+    }
+
+    /// Takes a page that the caller has cut for `class` out of the list of the one that it `was`.
+    /// Stale bits would else gather there, until probes found little else.
+    #[inline(always)]
+    pub(super) fn unfile_recut(self, page: u32, was: Header, class: Class) {
+        if let Some(last) = was.tag().class().filter(|last| *last != class) {
+            self.unfile_held(last.0, page);
+        }
     }
 
     /// Takes a page out of `list` and puts it where it belongs now.
@@ -302,12 +305,5 @@ mod tests {
         for word in [0b1011_0100, 1 << 63, u64::MAX] {
             assert_eq!(picks(word, 1000), word);
         }
-    }
-
-    #[test]
-    fn a_column_is_cut_off_above_a_segment_of_any_zone() {
-        let column = Column { first: segment_at(1, 9, 0), bands: u64::MAX };
-        let cut = [(0, 63), (1, 0), (1, 2), (2, 0)].map(|(zone, band)| segment_at(zone, 3, band));
-        assert_eq!(cut.map(|segment| column.up_to(segment).bands), [0, 1, 7, u64::MAX]);
     }
 }

@@ -8,12 +8,13 @@
 //! |---|---|
 //! | `aligned`, `resize`, `checked` | Aligned blocks; `realloc`; checked mode |
 //! | `small`, `large` | Blocks of at most half a page; runs |
-//! | `near`, `search`, `take` | Finding a page with room quickly; thoroughly; reserving in it |
+//! | `beside`, `near`, `search`, `take` | Finding a page with room at one try; at a few; thoroughly; reserving in it |
 //! | `stretch`, `index`, `salt` | Finding empty pages side by side; the lists of pages; where to look |
 //! | `policy`, `grow`, `install` | Whether to grow; asking the host; taking its memory in |
 //! | `upkeep`, `validate` | Resetting and trimming; the invariants |
 
 pub(crate) mod aligned;
+mod beside;
 mod checked;
 mod grow;
 pub(crate) mod index;
@@ -44,7 +45,7 @@ use crate::{errors, sys};
 
 /// How far a request has got. A multiple of 16 is its block, or zero for failure. Any other value
 /// is a state in the low four bits, and above them the `PageHint` of any page on which it holds a
-/// count.
+/// count, or which it has left.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Progress(u64);
@@ -54,6 +55,9 @@ impl Progress {
     const RESERVED: u32 = 1;
     /// It has no page, or added to the count of one that had no room and must take that back.
     const UNSERVED: u32 = 2;
+    /// It has taken that count back, and has found no other page. The page was full. One more
+    /// than this says that it had gone to another class.
+    const LEFT_FULL: u32 = 3;
 
     #[inline(always)]
     fn done(block: u64) -> Self {
@@ -162,7 +166,21 @@ fn count_apart(progress: Progress, class: Class, kind: Kind) -> Progress {
     progress
 }
 
-/// The stage for one that has none: a page that is near at hand.
+/// The stage for one that has none: an empty page beside the one that was full.
+#[inline(always)]
+pub(crate) fn allocate_beside(size: u64, kind: Kind, progress: Progress) -> Progress {
+    if progress.hint().is_none() {
+        return progress;
+    }
+    // Only a common size has tried a page. The bound is for the compiler.
+    let (heap, class) = (Heap::bound(), Class::of((size as u32).min(Class::COMMON_BYTES)));
+    let counting = stats::enabled(heap);
+    let progress = small::try_beside(heap, class, progress);
+    count(Heap::bound(), counting, progress, class, kind, Site::Runtime);
+    progress
+}
+
+/// The stage for one that still has none: a page that is near at hand.
 #[inline(always)]
 pub(crate) fn retry_allocate(size: u64, kind: Kind, progress: Progress) -> Progress {
     let heap = Heap::bound();

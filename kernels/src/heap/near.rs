@@ -7,7 +7,7 @@
 use super::index::{COLUMNS, EMPTY, KEPT, first_from};
 use super::salt::mix;
 use super::small::CHANCE_LANES;
-use super::take::{Candidate, Found, Source, Wanted, counts, is_wide_launch};
+use super::take::{Candidate, Found, Source, Wanted, counts, is_wide_launch, suits};
 use super::{Heap, policy};
 use crate::layout::{SEGMENT_PAGES, ZONE_SEGMENTS};
 use crate::page::{Header, PageHint, Tag};
@@ -22,6 +22,9 @@ const MOST_HOMES: u32 = 16;
 
 /// The pages that a search tries. Each multiplies the executions of a loom model.
 const PROBES: u32 = if cfg!(loom) { 1 } else { 8 };
+
+/// The first probes take only an empty page that [`suits`], if the class may have room elsewhere.
+const CHOOSY_PROBES: u32 = if cfg!(loom) { 0 } else { 2 };
 
 /// The bands over which a wide launch spreads its first probes, and those that it adds for parties
 /// that take a whole page, and so search every time. Each later probe adds one.
@@ -81,7 +84,7 @@ pub(super) fn go_home(wanted: Wanted, tried: PageHint) -> Found {
 ///
 /// Each probe looks at a used page of the class and at an empty one, from one column of their lists.
 /// The empty one is in a low band, so that the top of the heap is used last. The used one wins if it
-/// is no higher, is half empty and is no other row's. Where empty pages are scarce, less will do.
+/// is half empty and is no other row's. Where empty pages are scarce, less will do.
 ///
 /// The loads of each step go out together, since each costs a trip to L2. Those that are not needed
 /// go to segment zero, which costs fewer registers than a branch.
@@ -109,7 +112,6 @@ pub(super) fn probe(heap: Heap, wanted: Wanted, tried: PageHint, segments: u32) 
             heap.candidate(hint.assume_page(), Source::HINT)
         } else {
             let empty_segment = empty.segment(bands(wanted, probe), salt >> 14);
-            let used = if is_scarce { used } else { used.up_to(empty_segment.unwrap_or(u32::MAX)) };
             let used_segment = used.segment(u64::BITS, salt >> 6);
             let empty_word = heap.segment_word(list, empty_segment.unwrap_or(0)).load();
             let used_word = heap.segment_word(class.0, used_segment.unwrap_or(0)).load();
@@ -136,6 +138,9 @@ pub(super) fn probe(heap: Heap, wanted: Wanted, tried: PageHint, segments: u32) 
                     recuts: false,
                 }
             } else if let Some(page) = empty_page.page() {
+                if probe < CHOOSY_PROBES && used.bands != 0 && !suits(empty_header, class, count) {
+                    continue;
+                }
                 Candidate { page, header: empty_header, source: Source(list), recuts: true }
             } else {
                 match empty_segment {

@@ -3,6 +3,7 @@
 //! The reservation keeps the page in its class and promises that a slot is, or is about to be,
 //! free. The bitmap decides who owns which slot.
 
+use super::beside::Surroundings;
 use super::salt::{GOLDEN, thread_seed};
 use super::take::{Found, Wanted, counts};
 use super::{Heap, Progress, near, search};
@@ -30,6 +31,9 @@ const SHARER_BITS: u32 = 7;
 
 /// Up to this many lanes may have met by chance.
 pub(super) const CHANCE_LANES: u32 = 4;
+
+/// More lanes than these hardly ever meet by chance, so their class is busy.
+const BUSY_LANES: u32 = 8;
 
 /// The nanoseconds that a slot's last owner is given to clear its bit.
 const CLEARING_PAUSE: u32 = 200;
@@ -101,13 +105,12 @@ impl Party {
         let part_shift = sys::highest(class.capacity()).min(WARP_BITS);
         let part = sys::lane() >> part_shift;
         let group = warp.by(class.0 | part << 8);
-        // An SM gets enough ways, each with its own page, for twice its 64 warps to ask as much. A
-        // few lanes that meet by chance count as half of one, or mixed sizes would hold many ways.
-        let asked =
-            if group.len() > CHANCE_LANES { class.size() * group.len() } else { class.size() / 2 };
+        // An SM gets enough ways, each with its own page, for twice its 64 warps to ask as much.
+        // Lanes that meet by chance always count as two, so that they share their ways.
+        let asked = class.size() * if group.len() > CHANCE_LANES { group.len() } else { 2 };
         let way_bits = sys::highest((asked - 1) >> (PAGE.ilog2() - SHARER_BITS)).wrapping_add(1);
         let way = (sys::warp_slot() << (WARP_BITS - part_shift) | part) & !(u32::MAX << way_bits);
-        Self { group, class, row: heap.row(way) }
+        Self { group, class, row: heap.row(way, group.len() > BUSY_LANES) }
     }
 
     #[inline(always)]
@@ -176,12 +179,36 @@ pub(super) fn try_slot(heap: Heap, class: Class, progress: Progress) -> Progress
     Progress::new(progress.hint(), Progress::UNSERVED)
 }
 
-/// The second try, for a lane that got no room: a page that a few probes find.
+/// The second try, for a lane that got no room on a page: one beside it.
+#[inline(always)]
+pub(super) fn try_beside(heap: Heap, class: Class, progress: Progress) -> Progress {
+    let (tried, party) = (progress.hint(), Party::gather(heap, Warp::here(), class));
+    // These loads are on their way while the count goes back.
+    let mut around = Surroundings::UNSEEN;
+    if party.group.leads() {
+        around = Surroundings::of(heap, party.wanted(), tried);
+    }
+    let was_full = give_back(heap, class, progress);
+    let mut found = Found::NOTHING;
+    if party.group.leads() && was_full {
+        found = around.search(heap, party.wanted(), tried);
+    }
+    let progress = party.claim(heap, found);
+    match progress.is(Progress::UNSERVED) && progress.hint().is_none() {
+        true => Progress::new(tried, Progress::LEFT_FULL + u32::from(!was_full)),
+        false => progress,
+    }
+}
+
+/// The third try: a page that a few probes find.
 #[inline(always)]
 pub(super) fn try_near(heap: Heap, class: Class, progress: Progress) -> Progress {
     // This load is on its way while the count goes back.
     let segments = heap.segments();
-    let was_full = give_back(heap, class, progress);
+    let was_full = match progress.is(Progress::UNSERVED) {
+        true => give_back(heap, class, progress),
+        false => progress.is(Progress::LEFT_FULL),
+    };
     let party = Party::gather(heap, Warp::here(), class);
     let mut found = Found::NOTHING;
     if party.group.leads() {

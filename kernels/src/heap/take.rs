@@ -2,6 +2,7 @@
 
 use super::Heap;
 use super::index::{EMPTY, KEPT, band_of};
+use super::small::CHANCE_LANES;
 use crate::class::Class;
 use crate::layout::Cause;
 use crate::page::{Header, PageHint, Tag};
@@ -21,6 +22,14 @@ pub(super) fn is_wide_launch() -> bool {
 #[inline(always)]
 pub(super) fn counts(hint: PageHint, top_band: u32) -> bool {
     !hint.is_none() & (is_wide_launch() | (band_of(hint.assume_page()) <= top_band))
+}
+
+/// Whether an empty page is one that `count` lanes may take at first sight. With mixed sizes it must
+/// be no other class's: small blocks that live long would pin one such page after another, and the
+/// heap would grow for the classes that had lost them.
+#[inline(always)]
+pub(super) fn suits(empty: Header, class: Class, count: u32) -> bool {
+    count > CHANCE_LANES || (empty.tag() == Tag::of(class)) | (empty.tag() == Tag::FRESH)
 }
 
 /// What a party wants, in one register: its row, over a byte of class and a byte of how many.
@@ -118,6 +127,7 @@ impl Heap {
         let cuts = old.count() == 0 && (recuts || old.tag() != Tag::of(class));
         // The swap acquires the fence in `free`, for the blocks of the page's last class.
         if cuts && self.header(page).claim(old.0, Header::new(Tag::of(class), count).0 | kept) {
+            self.unfile_recut(page, old, class);
             old = Header(Header::new(Tag::of(class), 0).0 | kept);
         } else {
             // Whoever won the swap may want the same class.
@@ -135,8 +145,9 @@ impl Heap {
                 return None;
             }
         }
+        let mut earlier = PageHint::NONE;
         if kept != 0 && source != Source::HINT {
-            self.keep(row, class, page, old);
+            earlier = self.keep(row, class, page, old);
         }
         if cuts || source.lists_empty_pages() {
             self.unfile_held(if source.0 == KEPT { KEPT } else { EMPTY }, page);
@@ -144,17 +155,29 @@ impl Heap {
                 self.file_page(class.0, page);
             }
         }
+        self.let_go(earlier, page);
         Some(Found { old, hint: PageHint::of(page) })
     }
 
-    /// Makes a page the hint of `row`. All of this is advice, and so relaxed.
+    /// Makes a page the hint of `row`, and returns the earlier one. It is a swap, since another warp
+    /// of the row may have found another page at the same moment. Like all advice, it is relaxed.
     #[inline(always)]
-    fn keep(self, row: u32, class: Class, page: u32, old: Header) {
-        // A swap, since another warp of the row may have found another page at the same moment.
-        let earlier = PageHint(self.hint_word(row, class).swap(PageHint::of(page).0));
+    pub(super) fn swap_hint(self, row: u32, class: Class, page: u32) -> PageHint {
+        PageHint(self.hint_word(row, class).swap(PageHint::of(page).0))
+    }
+
+    /// Stops keeping the `earlier` hint's page. It comes last, so that nothing waits for the swap.
+    #[inline(always)]
+    pub(super) fn let_go(self, earlier: PageHint, page: u32) {
         if let Some(earlier) = earlier.page().filter(|it| *it != page) {
             self.header(earlier).and(!Header::KEPT);
         }
+    }
+
+    /// [`swap_hint`](Self::swap_hint), for a page that may not be kept yet or be above the top band.
+    #[inline(always)]
+    fn keep(self, row: u32, class: Class, page: u32, old: Header) -> PageHint {
+        let earlier = self.swap_hint(row, class, page);
         if !old.is_kept() {
             self.header(page).or(Header::KEPT);
         }
@@ -162,5 +185,6 @@ impl Heap {
         if !is_wide_launch() && band_of(page) > 0 && band_of(page) > word.load() {
             word.store(band_of(page));
         }
+        earlier
     }
 }

@@ -5,6 +5,7 @@ use loom::thread::spawn;
 use super::{Contents, HALF, allocate, check, free};
 use crate::abi::{NRT_MemInfo_new, NRT_decref, NRT_incref};
 use crate::layout::PAGE;
+use crate::sys::{Place, stand_at};
 use crate::tables::Heap;
 
 /// The lists lost nothing if the whole heap can be had again.
@@ -23,6 +24,33 @@ fn two_claims_get_two_slots() {
             assert!(blocks[0] != blocks[1] && !blocks.contains(&0), "{blocks:x?}");
         },
     );
+}
+
+/// A size that has a fast path, and so reaches the search beside a full page.
+const COMMON: u64 = 4096;
+
+/// Fills one page as a wide launch. Loom's threads share one real thread, and so its place.
+fn fill_widely() {
+    stand_at(Place { sm: 0, index: 0, count: u32::MAX });
+    (0..PAGE / COMMON).for_each(|_| assert_ne!(allocate(COMMON), 0));
+}
+
+#[test]
+fn two_claims_share_the_page_beside_a_full_one() {
+    check(2, fill_widely, |()| {
+        let other = spawn(|| allocate(COMMON));
+        let blocks = [allocate(COMMON), other.join().unwrap()];
+        assert!(blocks[0] != blocks[1] && !blocks.contains(&0), "{blocks:x?}");
+    });
+}
+
+#[test]
+fn a_run_and_a_claim_do_not_share_the_page_beside_a_full_one() {
+    check(2, fill_widely, |()| {
+        let other = spawn(|| allocate(PAGE));
+        let blocks = [allocate(COMMON), other.join().unwrap()];
+        assert!(blocks.contains(&0), "{blocks:x?}");
+    });
 }
 
 /// One thread writes to a block of `old` bytes and frees it, while another wants `new` bytes.
