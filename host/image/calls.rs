@@ -122,12 +122,19 @@ pub(super) fn stack_need(cubin: &[u8], levels: Levels) -> Option<StackNeed> {
     Some(ours.map(need).fold(StackNeed::default(), StackNeed::max))
 }
 
-/// Whether a function of `cubin`, which need not be linked, calls itself by name.
-pub(crate) fn has_self_call(cubin: &[u8]) -> bool {
-    let mut graph = Graph::default();
-    let records = || object::File::parse(cubin).ok()?.section_by_name(".nv.callgraph")?.data().ok();
-    records().and_then(|records| graph.read_calls(records));
-    graph.callees.iter().any(|(caller, callees)| callees.contains(caller))
+/// Whether the calls of `cubin`, which need not be linked, have a cycle other than through
+/// destructors.
+pub(crate) fn has_recursion(cubin: &[u8]) -> bool {
+    let read = || {
+        let file = object::File::parse(cubin).ok()?;
+        let destroyer = file.symbol_by_name(DESTROYER).map_or(0, |it| it.index().0 as u32);
+        let mut graph = Graph { destroyer, ..Graph::default() };
+        graph.read_calls(file.section_by_name(".nv.callgraph")?.data().ok()?)?;
+        Some(graph)
+    };
+    read().is_some_and(|mut graph| {
+        graph.callees.clone().into_keys().any(|caller| graph.depth(caller).recursive)
+    })
 }
 
 impl Graph {

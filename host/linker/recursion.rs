@@ -1,12 +1,12 @@
-//! Keeps ptxas from miscompiling a function that calls itself.
+//! Keeps ptxas from miscompiling recursion, which it does in two ways in relocatable code.
 //!
-//! In relocatable code, ptxas takes every value in such a function to be the same in all lanes.
-//! Before 13.4 it then keeps one loop counter for a whole warp, and gives wrong results. It does
-//! not if the function's address is taken, which position-independent code does for every callee.
+//! It takes every value in a function that calls itself to be the same in all lanes. Before 13.4 it
+//! then keeps one loop counter for a whole warp. It does not if the function's address is taken.
 //!
-//! It then still takes the stack pointer to be the same, though lanes at different depths can run
-//! together, and so reads one lane's frame for all. Position-independent code does not, in a
-//! function that calls another.
+//! In any other function of a cycle, it may keep the stack pointer in a register that the whole warp
+//! shares. Lanes that recurse to different depths then read wrong values from a local array.
+//!
+//! Position-independent code has neither fault, but from 13.4 on ptxas ignores that option.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -17,7 +17,7 @@ use crate::driver::Version;
 
 /// The option of ptxas with which to make `cubin` again, if its release may have miscompiled it.
 pub fn cure_for(cubin: &[u8], release: Version) -> Option<&'static str> {
-    let needed = release < Version::new(13, 4) && crate::image::has_self_call(cubin);
+    let needed = release < Version::new(13, 4) && crate::image::has_recursion(cubin);
     needed.then_some("--position-independent-code=true")
 }
 

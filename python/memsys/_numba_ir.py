@@ -34,21 +34,6 @@ def _is_meminfo(context: Any, type_: Any) -> Iterator[bool]:
         yield from (at == 0 and isinstance(type_, types.Array) for at in range(len(parameters)))
 
 
-def mark_recursion(module: Any) -> None:
-    """Takes the address of each function that calls itself, or else ptxas miscompiles it.
-
-    host/linker/recursion.rs has the details.
-    """
-    word = ir.IntType(64)
-    for function in module.functions:
-        instructions = (each for block in function.blocks for each in block.instructions)
-        if any(isinstance(each, ir.CallInstr) and each.callee is function for each in instructions):
-            builder = ir.IRBuilder(function.entry_basic_block)
-            builder.position_before(function.entry_basic_block.terminator)
-            address, use = builder.ptrtoint(function, word), ir.FunctionType(ir.VoidType(), [word])
-            builder.asm(use, "// $0", "l", [address], side_effect=True)
-
-
 def linkable_with_nvrtc(text: str) -> str:
     """Mends IR from `lineinfo=True`, which LLVM refuses to merge with NVRTC's as it stands."""
     if '!"Debug Info Version"' not in text:

@@ -29,12 +29,6 @@ def names_runtime(file: Any) -> bool:
     return named or getattr(file, "nrt", False)
 
 
-@functools.cache
-def miscompiles_recursion() -> bool:
-    """Whether the linker's ptxas is one that host/linker/recursion.rs describes."""
-    return bool(nvjitlink.version() < (13, 4))
-
-
 def register_limit(ptx: str, max_registers: int | None, *, replace_malloc: bool) -> int:
     """The registers that the runtime may use, given the kernel's own limit and launch bounds."""
     limit = min(max_registers or REGISTERS, MALLOC_REGISTERS if replace_malloc else REGISTERS)

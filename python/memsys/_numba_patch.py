@@ -196,9 +196,6 @@ def _fix_up(stock: Original, function: Any, debug: bool) -> None:
 
 def _add_ir_module(stock: Original, self: Any, module: Any) -> None:
     _numba_copies.define_intrinsics(module)
-    # A later ptxas needs no mark, and with one takes the stack pointer for the same in all lanes.
-    if _numba_link.miscompiles_recursion():
-        _numba_ir.mark_recursion(module)
     stock(self, module)
 
 

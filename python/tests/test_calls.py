@@ -1,7 +1,6 @@
 """Small correct numba programs, at the places where their code meets the runtime's."""
 
 import contextlib
-import re
 
 import numpy as np
 import pytest
@@ -174,15 +173,6 @@ def test_a_constant_array_knows_its_size(installed):
         assert ", 520;" in kernel.inspect_asm(signature)
 
 
-@pytest.mark.parametrize("lto", [True, False])
-def test_a_recursive_function_has_its_address_taken(installed, lto):
-    with offline.device():
-        kernel = cuda.jit(recursion, lto=lto)
-        kernel.compile(signature := (types.float64[::1], types.int64))
-        ptx = (kernel.inspect_lto_ptx if lto else kernel.inspect_asm)(signature)
-    assert re.search(r"mov\.[ub]64\s+%rd\d+, _ZN\w*5total", ptx)
-
-
 RECURSIVE_CPP = """
 #include <nrt.cuh>
 __device__ __noinline__ long long total(int words, int depth) {
@@ -209,10 +199,12 @@ def calling_recursive_cpp(lto):
 
 
 @pytest.mark.parametrize("lto", [True, False])
-def test_linked_recursion_is_linked_again(installed, lto):
+@pytest.mark.parametrize("in_cpp", [True, False])
+def test_recursion_is_linked_again(installed, lto, in_cpp):
+    signature = (types.int64[::1],) if in_cpp else (types.float64[::1], types.int64)
     with offline.device():
-        kernel = calling_recursive_cpp(lto)
-        kernel.compile(signature := (types.int64[::1],))
+        kernel = calling_recursive_cpp(lto) if in_cpp else cuda.jit(recursion, lto=lto)
+        kernel.compile(signature)
         library = kernel.overloads[signature].library
         cured = bytes(library.get_cubin().code)
         library._memsys_cure = None

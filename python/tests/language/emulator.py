@@ -173,8 +173,6 @@ def address_of(name):
 
 
 def for_cpu(text):
-    # A comment in PTX, with which memsys marks a recursive function.
-    text = re.sub(r'call void asm sideeffect "//.*', "", text)
     text = re.sub(r"^target (triple|datalayout).*| addrspace\(\d\)", "", text, flags=re.MULTILINE)
     text = re.sub(r"\.p[1-9]i8", ".p0i8", text.replace("addrspacecast", "bitcast"))
     foreign = r'@"(?:__nv_|llvm\.nvvm\.read\.ptx\.sreg\.|(?=NRT_|numba_attempt))'
