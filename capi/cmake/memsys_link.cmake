@@ -37,7 +37,7 @@ function(memsys_link target)
     target_sources(${target} PRIVATE "${object}")
   endforeach()
   target_link_options(${target} PRIVATE "$<DEVICE_LINK:-Xnvlink=--ignore-host-info>")
-  # Without it, these releases miscompile a relocatable function that calls itself.
+  # Without it, these releases miscompile recursion in relocatable code.
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13.4)
     target_compile_options(${target} PRIVATE
       "$<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=--position-independent-code=true>")

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use object::{Object, ObjectSection, ObjectSymbol};
+use object::{Object, ObjectSection, ObjectSymbol, SymbolIndex};
 
 use super::{records, word};
 
@@ -122,19 +122,18 @@ pub(super) fn stack_need(cubin: &[u8], levels: Levels) -> Option<StackNeed> {
     Some(ours.map(need).fold(StackNeed::default(), StackNeed::max))
 }
 
-/// Whether the calls of `cubin`, which need not be linked, have a cycle other than through
-/// destructors.
-pub(crate) fn has_recursion(cubin: &[u8]) -> bool {
-    let read = || {
-        let file = object::File::parse(cubin).ok()?;
-        let destroyer = file.symbol_by_name(DESTROYER).map_or(0, |it| it.index().0 as u32);
-        let mut graph = Graph { destroyer, ..Graph::default() };
-        graph.read_calls(file.section_by_name(".nv.callgraph")?.data().ok()?)?;
-        Some(graph)
+/// The machine code of each function of `cubin` that can come to call itself, other than through a
+/// destructor. The cubin need not be linked.
+pub(crate) fn recursive_code(cubin: &[u8]) -> Option<Vec<&[u8]>> {
+    let file = object::File::parse(cubin).ok()?;
+    let destroyer = file.symbol_by_name(DESTROYER).map_or(0, |it| it.index().0 as u32);
+    let mut graph = Graph { destroyer, ..Graph::default() };
+    graph.read_calls(file.section_by_name(".nv.callgraph")?.data().ok()?)?;
+    let code = |&at: &u32| {
+        let symbol = file.symbol_by_index(SymbolIndex(at as usize)).ok()?;
+        file.section_by_index(symbol.section_index()?).ok()?.data().ok()
     };
-    read().is_some_and(|mut graph| {
-        graph.callees.clone().into_keys().any(|caller| graph.depth(caller).recursive)
-    })
+    graph.callees.keys().filter(|&&at| graph.reaches_itself(at)).map(code).collect()
 }
 
 impl Graph {
@@ -190,6 +189,15 @@ impl Graph {
             }
         }
         Some(())
+    }
+
+    fn reaches_itself(&self, at: u32) -> bool {
+        let (mut reached, mut callers) = (BTreeSet::new(), vec![at]);
+        while let Some(caller) = callers.pop() {
+            let callees = self.callees.get(&caller).into_iter().flatten();
+            callers.extend(callees.filter(|&&callee| reached.insert(callee)));
+        }
+        reached.contains(&at)
     }
 
     /// The recursion here is as deep as the device's longest chain of distinct functions.

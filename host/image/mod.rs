@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use object::Object;
 
-pub(crate) use calls::has_recursion;
+pub(crate) use calls::recursive_code;
 pub use calls::{Levels, StackNeed};
 pub(crate) use check::{abi_versions, check};
 pub(crate) use parameters::{Signatures, signatures};

@@ -6,7 +6,8 @@
 //! In any other function of a cycle, it may keep the stack pointer in a register that the whole warp
 //! shares. Lanes that recurse to different depths then read wrong values from a local array.
 //!
-//! Position-independent code has neither fault, but from 13.4 on ptxas ignores that option.
+//! Position-independent code has neither fault, but from 13.4 on ptxas ignores that option. There
+//! only unoptimised code is right, so it is used only if the machine code shows the second fault.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -17,8 +18,20 @@ use crate::driver::Version;
 
 /// The option of ptxas with which to make `cubin` again, if its release may have miscompiled it.
 pub fn cure_for(cubin: &[u8], release: Version) -> Option<&'static str> {
-    let needed = release < Version::new(13, 4) && crate::image::has_recursion(cubin);
-    needed.then_some("--position-independent-code=true")
+    let functions = crate::image::recursive_code(cubin)?;
+    if release < Version::new(13, 4) {
+        return (!functions.is_empty()).then_some("--position-independent-code=true");
+    }
+    functions.into_iter().any(shares_stack_pointer).then_some("--opt-level=0")
+}
+
+/// Whether `code` has an `R2UR` from R1. An instruction is 16 bytes, with its opcode in the first 12
+/// bits and its source register in the fourth byte.
+fn shares_stack_pointer(code: &[u8]) -> bool {
+    /// Before sm_90, and from then on.
+    const R2UR: [u16; 2] = [0x3c2, 0x2ca];
+    code.chunks_exact(16)
+        .any(|it| R2UR.contains(&(u16::from_le_bytes([it[0], it[1]]) & 0xfff)) && it[3] == 1)
 }
 
 /// Adds a zero to a frame's address, which ptxas then takes to differ between lanes.

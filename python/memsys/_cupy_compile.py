@@ -58,11 +58,12 @@ def compile(source: Source, log_stream: Any) -> Compiled:
     if source.path is not None:
         return Compiled(Path(source.path).read_bytes(), {}, _device_runtime())
     code, names = _compile(source, log_stream)
-    # nvcc does not say its release, and the cure does a later one no harm.
-    release = cupy.cuda.nvrtc.getVersion() if source.backend == "nvrtc" else (0, 0)
-    if cure := _native.cure_for(code, *release):
-        options = *source.options, f"--ptxas-options={cure}"
-        code, names = _compile(source._replace(options=options), log_stream)
+    # nvcc does not say its release. The cure for an early one does a later one no harm.
+    releases = [cupy.cuda.nvrtc.getVersion()] if source.backend == "nvrtc" else [(0, 0), (99, 0)]
+    for release in releases:
+        if cure := _native.cure_for(code, *release):
+            options = *source.options, f"--ptxas-options={cure}"
+            code, names = _compile(source._replace(options=options), log_stream)
     launches = compiler._is_cudadevrt_needed(source.options)
     return Compiled(code, names or {}, _device_runtime() if launches else None)
 

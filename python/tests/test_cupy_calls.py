@@ -56,6 +56,32 @@ def test_a_recursive_function_with_a_divergent_loop(clean):
     assert (out.get() == words * (words + 1) // 2 * 1001).all()
 
 
+def test_functions_that_call_each_other_keep_their_local_arrays(clean):
+    source = """
+    extern "C" __device__ void *NRT_Allocate(size_t), NRT_Free(void*);
+    template <int side> __device__ __noinline__ void turn(unsigned char* row, long n, int depth) {
+      unsigned char kept[128];
+      for (int i = 0; i < n; i++) kept[(i + depth) % n] = row[i] + depth;
+      void* block = NRT_Allocate(n);
+      if (depth) turn<!side>(row + n, n - 1, depth - 1);
+      NRT_Free(block);
+      #pragma unroll 1
+      for (long i = 0; i < n; i++) row[i] = kept[i];
+    }
+    extern "C" __global__ void run(unsigned char* rows) {
+      turn<0>(rows + threadIdx.x * 1024, 20 + threadIdx.x * 37 % 100, threadIdx.x % 5);
+    }"""
+    expected = np.random.default_rng(0).integers(0, 200, (256, 1024), np.uint8)
+    (run,), rows = kernels(source, "run"), cupy.array(expected)
+    run((1,), (256,), (rows,))
+    for thread, row in enumerate(expected):
+        start, n = 0, 20 + thread * 37 % 100
+        for depth in range(thread % 5, -1, -1):
+            row[start : start + n] = np.roll(row[start : start + n], depth) + depth
+            start, n = start + n, n - 1
+    assert (rows.get() == expected).all()
+
+
 def crash_on_a_null(wait):
     memsys.configure(limit="64M")
     source = 'extern "C" __global__ void unchecked() { *(volatile int*)malloc(1 << 20) = 1; }'

@@ -6,9 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context as _, Result, ensure};
 use memsys::Error;
-use memsys::cuda::{self, Context, RawModule};
+use memsys::cuda::{self, Context, RawModule, Version};
 use memsys::files::{HEADER, MALLOC_PTX};
-use memsys::internal::{Input, Levels, compile, link, nvrtc_version, stack_need};
+use memsys::internal::{Input, Levels, compile, cure_for, link, nvrtc_version, stack_need};
 use memsys_kernels::layout::ABI_VERSION;
 
 /// Names a folder into whose `new` and `old` pip has put NVRTC and nvJitLink 13.5 and 12.0.
@@ -36,6 +36,7 @@ pub const CASES: &[Case] = cases![
     an_option_that_gives_no_cubin_is_named: "13000", [NEW];
     every_truncation_of_an_image_is_refused: "13000", [NEW];
     code_of_another_release_is_refused: "13000", [NEW];
+    a_new_toolkit_is_cured_only_of_a_shared_stack_pointer: "13000", [NEW];
 ];
 
 pub fn folder() -> Result<PathBuf, String> {
@@ -91,6 +92,16 @@ fn an_option_that_gives_no_cubin_is_named() -> Result<()> {
     ensure!(error.contains("k.cu: NVRTC made no cubin"), "{error}");
     let error = linked(SOURCE, &["--nonsense"]).unwrap_err().to_string();
     ensure!(error.contains("--nonsense") && error.contains("nvrtcCompileProgram"), "{error}");
+    Ok(())
+}
+
+fn a_new_toolkit_is_cured_only_of_a_shared_stack_pointer() -> Result<()> {
+    let (source, release) = (include_str!("../machine_code/turn.cu"), nvrtc_version()?);
+    for (cycle, is_faulty) in [("-DMUTUAL", true), ("-DTAKEN", true), ("-DPLAIN", false)] {
+        let plain = compile("k.cu", source, "", Version::new(9, 0), &[cycle])?;
+        assert_eq!(cure_for(&plain, release).is_some(), is_faulty, "{cycle}");
+        assert_eq!(cure_for(&linked(source, &[cycle])?, release), None, "{cycle}");
+    }
     Ok(())
 }
 

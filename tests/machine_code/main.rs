@@ -15,13 +15,21 @@ fn main() -> std::process::ExitCode {
         containers::they_link_within_launch_bounds,
         registers::a_runtime_with_too_many_registers_for_malloc_does_not_link,
         registers::both_cures_make_ptxas_see_that_recursion_diverges,
-        registers::cured_recursion_does_not_share_its_stack_pointer,
         registers::each_lane_updates_an_address_that_a_callee_gave_it,
         registers::kernels_link_within_their_bounds_with_and_without_debugging,
         stacks::frames_are_read_as_cuobjdump_reads_them,
         stacks::only_kernels_that_the_linker_cannot_size_need_anything,
         stacks::fatbins_are_read_however_they_are_compressed,
     ];
+    // The two encodings of the instruction, and a GPU for which ptxas does not use it.
+    for arch in ["sm_80", "sm_90", "sm_120"] {
+        let name = format!("registers::cured_recursion_does_not_share_its_stack_pointer::{arch}");
+        all.push(
+            need.test(name, move || {
+                registers::cured_recursion_does_not_share_its_stack_pointer(arch)
+            }),
+        );
+    }
     for arch in architectures.unwrap_or_else(|_| vec!["sm_75".into()]) {
         let other = arch.clone();
         all.push(

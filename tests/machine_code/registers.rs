@@ -175,34 +175,25 @@ pub fn each_lane_updates_an_address_that_a_callee_gave_it() -> Result<()> {
 }
 
 /// The lanes of a recursion are at different depths, so no register of the whole warp may hold it.
-pub fn cured_recursion_does_not_share_its_stack_pointer() -> Result<()> {
-    let source = r#"
-        __device__ void back(char*, long);
-        extern "C" __device__ __noinline__ void turn(char* bytes, long n) {
-          char kept[128];
-          for (int i = 0; i < n; i++) kept[i * 7 % 128] = bytes[i];
-          if (n) NEXT(bytes + n, n - 1);
-          #pragma unroll 1
-          for (long i = 0; i < n; i++) bytes[i] = kept[i];
-        }"#;
-    let cycles = [
-        ("turn", "__device__ auto* taken = turn;"),
-        ("back", "__device__ __noinline__ void back(char* it, long n) { turn(it, n); ++*it; }"),
-    ];
+pub fn cured_recursion_does_not_share_its_stack_pointer(arch: &str) -> Result<()> {
     let folder = Folder::new()?;
     let shares = |options: &str| {
-        folder.compile("turn.ptx", &format!("-arch=sm_90 {options}"))?;
+        folder.compile("turn.ptx", &format!("-arch={arch} {options}"))?;
         let listing = folder.run("nvdisasm -c turn.cubin")?;
         Ok::<_, anyhow::Error>(!found(r"R2UR UR\d+, (R1)\b", &listing).is_empty())
     };
-    for (next, rest) in cycles {
-        folder.write("turn.cu", &format!("{}\n{rest}", source.replace("NEXT", next)))?;
-        folder.run("nvcc -rdc=true -ptx -arch=sm_90 turn.cu")?;
-        assert!(shares("")?, "ptxas has changed its rule for {next}");
-        let cure = cure_for(&folder.read("turn.cubin")?, Version::new(13, 0)).context(next)?;
-        assert!(!shares(&format!("-Xptxas={cure}"))?, "{next}");
+    folder.write("turn.cu", include_str!("turn.cu"))?;
+    for cycle in ["TAKEN", "MUTUAL"] {
+        folder.run(&format!("nvcc -rdc=true -ptx -arch={arch} -D{cycle} turn.cu"))?;
+        let (faulty, cubin) = (shares("")?, folder.read("turn.cubin")?);
+        assert!(faulty || arch != "sm_90", "ptxas has changed its rule for {cycle}");
+        let [early, late] = [0, 4].map(|minor| cure_for(&cubin, Version::new(13, minor)));
+        assert_eq!((early.is_some(), late.is_some()), (true, faulty), "{cycle}");
+        for cure in early.into_iter().chain(late) {
+            assert!(!shares(&format!("-Xptxas={cure}"))?, "{cycle}, {cure}");
+        }
         folder.write("turn.ptx", &cured(&String::from_utf8(folder.read("turn.ptx")?)?))?;
-        assert!(!shares("")?, "{next}");
+        assert!(!shares("")?, "{cycle}");
     }
     Ok(())
 }
