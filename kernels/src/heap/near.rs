@@ -138,7 +138,8 @@ pub(super) fn probe(heap: Heap, wanted: Wanted, tried: PageHint, segments: u32) 
                     recuts: false,
                 }
             } else if let Some(page) = empty_page.page() {
-                if probe < CHOOSY_PROBES && used.bands != 0 && !suits(empty_header, class, count) {
+                let is_choosy = (0..CHOOSY_PROBES).contains(&probe);
+                if is_choosy && used.bands != 0 && !suits(empty_header, class, count) {
                     continue;
                 }
                 Candidate { page, header: empty_header, source: Source(list), recuts: true }
