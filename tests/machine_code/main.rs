@@ -4,6 +4,7 @@ mod containers;
 mod registers;
 mod stacks;
 mod toolkit;
+mod uniformity;
 
 use memsys_testkit::{Need, run, tests};
 
@@ -14,8 +15,8 @@ fn main() -> std::process::ExitCode {
         containers::nvrtc_compiles_every_case,
         containers::they_link_within_launch_bounds,
         registers::a_runtime_with_too_many_registers_for_malloc_does_not_link,
-        registers::both_cures_make_ptxas_see_that_recursion_diverges,
-        registers::each_lane_updates_an_address_that_a_callee_gave_it,
+        uniformity::both_cures_make_ptxas_see_that_recursion_diverges,
+        uniformity::each_lane_updates_an_address_that_a_callee_gave_it,
         registers::kernels_link_within_their_bounds_with_and_without_debugging,
         stacks::frames_are_read_as_cuobjdump_reads_them,
         stacks::only_kernels_that_the_linker_cannot_size_need_anything,
@@ -23,12 +24,10 @@ fn main() -> std::process::ExitCode {
     ];
     // The two encodings of the instruction, and a GPU for which ptxas does not use it.
     for arch in ["sm_80", "sm_90", "sm_120"] {
-        let name = format!("registers::cured_recursion_does_not_share_its_stack_pointer::{arch}");
-        all.push(
-            need.test(name, move || {
-                registers::cured_recursion_does_not_share_its_stack_pointer(arch)
-            }),
-        );
+        let name = format!("uniformity::cured_recursion_does_not_share_its_stack_pointer::{arch}");
+        all.push(need.test(name, move || {
+            uniformity::cured_recursion_does_not_share_its_stack_pointer(arch)
+        }));
     }
     for arch in architectures.unwrap_or_else(|_| vec!["sm_75".into()]) {
         let other = arch.clone();
@@ -39,8 +38,8 @@ fn main() -> std::process::ExitCode {
             ),
         );
         all.push(
-            need.test(format!("registers::recursion_loses_no_collective::{other}"), move || {
-                registers::recursion_loses_no_collective(&other)
+            need.test(format!("uniformity::recursion_loses_no_collective::{other}"), move || {
+                uniformity::recursion_loses_no_collective(&other)
             }),
         );
     }

@@ -1,10 +1,12 @@
 //! NVIDIA's tools, in a folder that has the runtime's files.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use memsys::files::{CONTAINERS_HEADER, HEADER, MALLOC_PTX, NRT_PTX};
+use regex_lite::Regex;
 use tempfile::TempDir;
 
 /// Those that nvcc has, from the oldest that memsys supports.
@@ -14,6 +16,17 @@ pub fn architectures() -> Result<Vec<String>> {
     folder.run("cuobjdump --version")?;
     let supported = |arch: &&str| arch[3..].parse::<u32>().is_ok_and(|number| number >= 75);
     Ok(folder.run("nvcc --list-gpu-code")?.lines().filter(supported).map(String::from).collect())
+}
+
+pub fn found(pattern: &str, text: &str) -> BTreeSet<String> {
+    let pattern = Regex::new(pattern).expect("it is a pattern");
+    pattern.captures_iter(text).map(|found| found[1].to_owned()).collect()
+}
+
+/// Splits nvdisasm's output, and finds a function with the headings above it.
+pub fn function<'a>(listing: &'a str, name: &str) -> Result<&'a str> {
+    let label = format!("\n.text.{name}:");
+    listing.split("\n//-----").find(|part| part.contains(&label)).context(label)
 }
 
 pub struct Folder(TempDir);
