@@ -6,10 +6,16 @@
 use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
 
-/// Each `NRT_inline_*`, which takes a `size_t`, with its result's type. One that returns nothing
-/// leaves that unset.
-const INLINED: [(&str, &str); 4] =
-    [("allocate", "size_t"), ("free", "unsigned"), ("incref", "unsigned"), ("decref", "unsigned")];
+/// Each `NRT_inline_*`, which takes a `size_t`, with its result's type. One that takes or returns
+/// nothing ignores that.
+const INLINED: [(&str, &str); 6] = [
+    ("company", "unsigned"),
+    ("allocate", "size_t"),
+    ("rejoin", "unsigned"),
+    ("free", "unsigned"),
+    ("incref", "unsigned"),
+    ("decref", "unsigned"),
+];
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")

@@ -95,7 +95,9 @@ __device__ void NRT_stage_destroy_last(NRT_MemInfo* mi, unsigned remaining);
 namespace memsys {
 namespace detail {
 // The first stages, as the PTX that Rust compiled them to. They are at the end of the file.
+__device__ __forceinline__ unsigned stage_company(size_t);
 __device__ __forceinline__ size_t stage_allocate(size_t size);
+__device__ __forceinline__ unsigned stage_rejoin(size_t company);
 __device__ __forceinline__ unsigned stage_free(size_t block);
 __device__ __forceinline__ unsigned stage_incref(size_t mi);
 __device__ __forceinline__ unsigned stage_decref(size_t mi);
@@ -105,6 +107,7 @@ __device__ __forceinline__ unsigned stage_decref(size_t mi);
 // nrt.ptx defines these two as well. Inlined, they save no registers to local memory.
 // The numbers are the states of a Progress, in kernels/src/heap/mod.rs.
 extern "C" __device__ __forceinline__ void* NRT_Allocate(size_t size) {
+  const unsigned company = memsys::detail::stage_company(0);
   size_t progress = memsys::detail::stage_allocate(size);
   if (progress % 16) {
     if (progress % 16 != 1) progress = NRT_stage_allocate_beside(size, 0, progress);
@@ -112,6 +115,7 @@ extern "C" __device__ __forceinline__ void* NRT_Allocate(size_t size) {
     if (progress % 16 == 1) progress = NRT_stage_allocate_slot(size, 0, progress);
     if (progress % 16) progress = NRT_stage_allocate_last(size, 0, progress);
   }
+  memsys::detail::stage_rejoin(company);
   return reinterpret_cast<void*>(progress);
 }
 

@@ -96,7 +96,9 @@ __device__ void NRT_stage_destroy_last(NRT_MemInfo* mi, unsigned remaining);
 namespace memsys {
 namespace detail {
 // The first stages, as the PTX that Rust compiled them to. They are at the end of the file.
+__device__ __forceinline__ unsigned stage_company(size_t);
 __device__ __forceinline__ size_t stage_allocate(size_t size);
+__device__ __forceinline__ unsigned stage_rejoin(size_t company);
 __device__ __forceinline__ unsigned stage_free(size_t block);
 __device__ __forceinline__ unsigned stage_incref(size_t mi);
 __device__ __forceinline__ unsigned stage_decref(size_t mi);
@@ -106,6 +108,7 @@ __device__ __forceinline__ unsigned stage_decref(size_t mi);
 // nrt.ptx defines these two as well. Inlined, they save no registers to local memory.
 // The numbers are the states of a Progress, in kernels/src/heap/mod.rs.
 extern "C" __device__ __forceinline__ void* NRT_Allocate(size_t size) {
+  const unsigned company = memsys::detail::stage_company(0);
   size_t progress = memsys::detail::stage_allocate(size);
   if (progress % 16) {
     if (progress % 16 != 1) progress = NRT_stage_allocate_beside(size, 0, progress);
@@ -113,6 +116,7 @@ extern "C" __device__ __forceinline__ void* NRT_Allocate(size_t size) {
     if (progress % 16 == 1) progress = NRT_stage_allocate_slot(size, 0, progress);
     if (progress % 16) progress = NRT_stage_allocate_last(size, 0, progress);
   }
+  memsys::detail::stage_rejoin(company);
   return reinterpret_cast<void*>(progress);
 }
 
@@ -135,12 +139,45 @@ __device__ __forceinline__ void memsys::decref(NRT_MemInfo* mi) {
 #ifndef __CUDACC_DEBUG__
 extern "C" { extern __device__ __align__(128) char NRT_binding_3[4096]; }
 
+__device__ __forceinline__ unsigned memsys::detail::stage_company(size_t a) {
+  unsigned result;
+  asm volatile(R"({
+	.reg .pred 	ms_p<4>;
+	.reg .b32 	ms_r<10>;
+	.reg .b64 	ms_rd<2>;
+	activemask.b32 ms_r5;
+	setp.eq.b32 	ms_p1, ms_r5, -1;
+	mov.b32 	ms_r9, -1;
+	@ms_p1 bra 	memsys_BB25_4;
+	add.s32 	ms_r1, ms_r5, -1;
+	and.b32 	ms_r2, ms_r5, ms_r1;
+	setp.eq.b32 	ms_p2, ms_r2, 0;
+	mov.b32 	ms_r9, 0;
+	@ms_p2 bra 	memsys_BB25_4;
+	mov.u32 ms_r3, %%laneid;
+	cvt.u64.u32 	ms_rd1, ms_r3;
+	{ .reg .pred p; .reg .b32 peers; match.all.sync.b64 peers|p, ms_rd1, ms_r5; selp.u32 ms_r4, 1, 0, p; }
+	setp.ne.b32 	ms_p3, ms_r4, 0;
+	@ms_p3 bra 	memsys_BB25_4;
+	mov.u32 ms_r6, %%lanemask_lt;
+	mov.u32 ms_r7, %%lanemask_ge;
+	or.b32 	ms_r8, ms_r7, ms_r6;
+	and.b32 	ms_r9, ms_r8, ms_r5;
+memsys_BB25_4:
+	mov.b32 %0, ms_r9;
+	bra memsys_end;
+memsys_end:
+})"
+    : "=r"(result) : "l"(a) : "memory");
+  return result;
+}
+
 __device__ __forceinline__ size_t memsys::detail::stage_allocate(size_t a) {
   size_t result;
   asm volatile(R"({
 	.reg .pred 	ms_p<62>;
-	.reg .b32 	ms_r<367>;
-	.reg .b64 	ms_rd<112>;
+	.reg .b32 	ms_r<375>;
+	.reg .b64 	ms_rd<111>;
 	cvt.u64.u64 ms_rd5, %1;
 	mov.u32 ms_r25, %%smid;
 	cvta.to.global.u64 ms_rd6, %2;
@@ -150,12 +187,12 @@ __device__ __forceinline__ size_t memsys::detail::stage_allocate(size_t a) {
 	add.s64 	ms_rd9, ms_rd6, ms_rd12;
 	ld.global.nc.v2.u64 {ms_rd7, ms_rd8}, [ms_rd9];
 	ld.global.nc.v2.u64 {ms_rd10, ms_rd11}, [ms_rd9+16];
-	setp.gt.u64 	ms_p1, ms_rd5, 4096;
+	setp.gt.u64 	ms_p3, ms_rd5, 4096;
 	cvt.u32.u64 	ms_r28, ms_rd8;
-	setp.eq.b32 	ms_p2, ms_r28, 0;
-	or.pred 	ms_p3, ms_p1, ms_p2;
-	mov.b64 	ms_rd110, 2;
-	@ms_p3 bra 	memsys_BB24_55;
+	setp.eq.b32 	ms_p4, ms_r28, 0;
+	or.pred 	ms_p5, ms_p3, ms_p4;
+	mov.b64 	ms_rd109, 2;
+	@ms_p5 bra 	memsys_BB24_51;
 	cvt.u32.u64 	ms_r35, ms_rd5;
 	max.u32 	ms_r36, ms_r35, 1;
 	add.s32 	ms_r37, ms_r36, -1;
@@ -176,326 +213,325 @@ __device__ __forceinline__ size_t memsys::detail::stage_allocate(size_t a) {
 	add.s64 	ms_rd13, ms_rd7, ms_rd14;
 	ld.relaxed.gpu.global.v2.u32 {ms_r32, ms_r33}, [ms_rd13];
 	activemask.b32 ms_r34;
-	setp.ne.b32 	ms_p4, ms_r34, -1;
-	and.b32 	ms_r348, ms_r1, 3;
-	shr.u32 	ms_r349, ms_r1, 2;
-	cvt.u32.u64 	ms_r350, ms_rd11;
-	shr.u64 	ms_rd105, ms_rd11, 32;
-	shl.b32 	ms_r351, ms_r1, 4;
-	shr.u64 	ms_rd106, ms_rd8, 48;
-	shl.b32 	ms_r352, ms_r1, 2;
-	add.s32 	ms_r353, ms_r1, 1;
-	@ms_p4 bra 	memsys_BB24_14;
+	setp.ne.b32 	ms_p6, ms_r34, -1;
+	and.b32 	ms_r358, ms_r1, 3;
+	shr.u32 	ms_r359, ms_r1, 2;
+	cvt.u32.u64 	ms_r360, ms_rd11;
+	shr.u64 	ms_rd104, ms_rd11, 32;
+	shl.b32 	ms_r361, ms_r1, 4;
+	{ .reg .b32 tmp; mov.b64 {tmp, ms_r362}, ms_rd8; }
+	shr.u64 	ms_rd105, ms_rd8, 48;
+	shl.b32 	ms_r363, ms_r1, 2;
+	@ms_p6 bra 	memsys_BB24_12;
 	bra.uni 	memsys_BB24_2;
-memsys_BB24_14:
+memsys_BB24_12:
 	add.s32 	ms_r47, ms_r34, -1;
 	and.b32 	ms_r48, ms_r34, ms_r47;
-	setp.eq.b32 	ms_p5, ms_r48, 0;
-	@ms_p5 bra 	memsys_BB24_16;
+	setp.eq.b32 	ms_p7, ms_r48, 0;
+	@ms_p7 bra 	memsys_BB24_14;
 	mov.u32 ms_r49, %%laneid;
 	cvt.u64.u32 	ms_rd15, ms_r49;
 	{ .reg .pred p; .reg .b32 peers; match.all.sync.b64 peers|p, ms_rd15, ms_r34; selp.u32 ms_r50, 1, 0, p; }
-	setp.eq.b32 	ms_p6, ms_r50, 0;
-	@ms_p6 bra 	memsys_BB24_22;
-memsys_BB24_16:
-	and.b32 	ms_r161, ms_r351, 48;
+	setp.eq.b32 	ms_p8, ms_r50, 0;
+	@ms_p8 bra 	memsys_BB24_20;
+memsys_BB24_14:
+	and.b32 	ms_r165, ms_r361, 48;
 	mov.b64 	ms_rd39, 658663170978353152;
-	shr.u64 	ms_rd40, ms_rd39, ms_r161;
-	cvt.u32.u64 	ms_r162, ms_rd40;
-	and.b32 	ms_r163, ms_r162, 8174;
-	shr.u32 	ms_r11, ms_r163, ms_r349;
-	bfind.u32 ms_r148, ms_r11;
-	min.u32 	ms_r164, ms_r148, 5;
-	mov.u32 ms_r149, %%laneid;
-	shr.u32 	ms_r165, ms_r149, ms_r164;
-	or.b32 	ms_r166, ms_r348, 4;
-	add.s32 	ms_r167, ms_r349, 2;
-	shl.b32 	ms_r12, ms_r166, ms_r167;
-	mov.u32 ms_r150, %%warpid;
-	cvt.u32.u64 	ms_r168, ms_rd106;
-	sub.s32 	ms_r169, 5, ms_r164;
-	shl.b32 	ms_r170, ms_r150, ms_r169;
-	or.b32 	ms_r171, ms_r170, ms_r165;
-	shl.b32 	ms_r172, ms_r12, 1;
-	add.s32 	ms_r173, ms_r172, -1;
-	shr.u32 	ms_r152, ms_r173, 9;
-	bfind.u32 ms_r151, ms_r152;
-	add.s32 	ms_r174, ms_r151, 1;
-	and.b32 	ms_r175, ms_r174, 31;
-	mov.b32 	ms_r176, -1;
-	shl.b32 	ms_r177, ms_r176, ms_r175;
-	not.b32 	ms_r178, ms_r177;
-	and.b32 	ms_r179, ms_r171, ms_r178;
-	shr.u64 	ms_rd41, ms_rd8, 36;
-	cvt.u32.u64 	ms_r180, ms_rd41;
-	mov.u32 ms_r153, %%smid;
-	mad.lo.s32 	ms_r181, ms_r179, ms_r168, ms_r153;
-	and.b32 	ms_r182, ms_r180, ms_r181;
-	and.b32 	ms_r183, ms_r182, 4095;
-	mad.lo.s32 	ms_r184, ms_r183, 188, ms_r352;
-	add.s32 	ms_r185, ms_r184, 12672;
-	cvt.u64.u32 	ms_rd42, ms_r185;
-	add.s64 	ms_rd38, ms_rd7, ms_rd42;
-	ld.relaxed.gpu.global.u32 ms_r154, [ms_rd38];
-	setp.ne.b32 	ms_p20, ms_r154, 0;
-	add.s32 	ms_r186, ms_r154, -1;
-	mov.u32 ms_r155, %%nctaid.x;
-	mov.u32 ms_r156, %%nctaid.y;
-	mov.u32 ms_r157, %%nctaid.z;
-	mul.lo.s32 	ms_r187, ms_r156, ms_r155;
-	mul.lo.s32 	ms_r188, ms_r187, ms_r157;
-	mov.u32 ms_r158, %%ntid.x;
-	mov.u32 ms_r159, %%ntid.y;
-	mov.u32 ms_r160, %%ntid.z;
-	mul.lo.s32 	ms_r189, ms_r159, ms_r158;
-	mul.lo.s32 	ms_r190, ms_r189, ms_r160;
-	mul.wide.u32 	ms_rd43, ms_r190, ms_r188;
-	setp.gt.u64 	ms_p21, ms_rd43, 131071;
-	shr.u32 	ms_r191, ms_r186, 12;
-	setp.le.u32 	ms_p22, ms_r191, ms_r33;
-	or.pred 	ms_p23, ms_p22, ms_p21;
-	and.pred 	ms_p24, ms_p20, ms_p23;
-	mov.b64 	ms_rd108, 0;
-	mov.b32 	ms_r358, 0;
-	@ms_p24 bra 	memsys_BB24_21;
-	bra.uni 	memsys_BB24_17;
-memsys_BB24_21:
-	shl.b32 	ms_r192, ms_r186, 5;
-	add.s32 	ms_r193, ms_r192, ms_r350;
-	cvt.u64.u32 	ms_rd44, ms_r193;
-	add.s64 	ms_rd45, ms_rd7, ms_rd44;
-	mov.b64 	ms_rd46, 1099511627777;
-	atom.acquire.gpu.global.add.u64 ms_rd108, [ms_rd45], ms_rd46;
-	mov.b32 	ms_r358, ms_r154;
-memsys_BB24_17:
-	{ .reg .b32 tmp; mov.b64 {tmp, ms_r194}, ms_rd108; }
-	and.b32 	ms_r195, ms_r194, 127;
-	setp.ne.b32 	ms_p25, ms_r195, ms_r353;
-	cvt.u32.u64 	ms_r196, ms_rd108;
-	setp.le.u32 	ms_p26, ms_r11, ms_r196;
-	or.pred 	ms_p27, ms_p25, ms_p26;
-	@ms_p27 bra 	memsys_BB24_57;
-	bra.uni 	memsys_BB24_18;
-memsys_BB24_57:
-	shl.b32 	ms_r205, ms_r358, 4;
-	or.b32 	ms_r206, ms_r205, 2;
-	cvt.u64.u32 	ms_rd110, ms_r206;
-	bra.uni 	memsys_BB24_36;
-memsys_BB24_2:
-	and.b32 	ms_r219, ms_r351, 48;
-	mov.b64 	ms_rd62, 658663170978353152;
-	shr.u64 	ms_rd63, ms_rd62, ms_r219;
-	cvt.u32.u64 	ms_r220, ms_rd63;
-	and.b32 	ms_r221, ms_r220, 8174;
-	shr.u32 	ms_r208, ms_r221, ms_r349;
-	bfind.u32 ms_r207, ms_r208;
-	min.u32 	ms_r222, ms_r207, 5;
-	mov.u32 ms_r209, %%laneid;
-	shr.u32 	ms_r223, ms_r209, ms_r222;
-	shl.b32 	ms_r224, ms_r223, 8;
-	or.b32 	ms_r211, ms_r224, ms_r1;
-	mov.b32 	ms_r212, -1;
-	match.any.sync.b32 ms_r210, ms_r211, ms_r212;
-	or.b32 	ms_r225, ms_r348, 4;
-	add.s32 	ms_r226, ms_r349, 2;
-	shl.b32 	ms_r2, ms_r225, ms_r226;
-	popc.b32 	ms_r3, ms_r210;
-	setp.gt.u32 	ms_p31, ms_r3, 4;
-	selp.b32 	ms_r227, ms_r3, 2, ms_p31;
-	mov.u32 ms_r213, %%warpid;
-	{ .reg .b32 tmp; mov.b64 {tmp, ms_r228}, ms_rd8; }
-	cvt.u32.u64 	ms_r229, ms_rd106;
-	setp.gt.u32 	ms_p32, ms_r3, 8;
-	selp.b32 	ms_r230, 0, 4, ms_p32;
-	and.b32 	ms_r231, ms_r228, 65535;
-	sub.s32 	ms_r232, 5, ms_r222;
-	shl.b32 	ms_r233, ms_r213, ms_r232;
-	or.b32 	ms_r234, ms_r233, ms_r223;
-	mad.lo.s32 	ms_r235, ms_r227, ms_r2, -1;
-	shr.u32 	ms_r215, ms_r235, 9;
-	bfind.u32 ms_r214, ms_r215;
-	add.s32 	ms_r236, ms_r214, 1;
-	and.b32 	ms_r237, ms_r236, 31;
-	shl.b32 	ms_r238, ms_r212, ms_r237;
-	not.b32 	ms_r239, ms_r238;
-	and.b32 	ms_r240, ms_r234, ms_r239;
-	shr.u32 	ms_r241, ms_r231, ms_r230;
-	mov.u32 ms_r216, %%smid;
-	mad.lo.s32 	ms_r242, ms_r240, ms_r229, ms_r216;
-	and.b32 	ms_r243, ms_r242, ms_r241;
-	mad.lo.s32 	ms_r244, ms_r243, 188, ms_r352;
-	add.s32 	ms_r245, ms_r244, 12672;
-	cvt.u64.u32 	ms_rd64, ms_r245;
-	add.s64 	ms_rd61, ms_rd7, ms_rd64;
-	ld.relaxed.gpu.global.u32 ms_r217, [ms_rd61];
-	mov.u32 ms_r218, %%lanemask_lt;
-	and.b32 	ms_r246, ms_r218, ms_r210;
-	setp.ne.b32 	ms_p33, ms_r246, 0;
+	shr.u64 	ms_rd40, ms_rd39, ms_r165;
+	cvt.u32.u64 	ms_r166, ms_rd40;
+	and.b32 	ms_r167, ms_r166, 8174;
+	shr.u32 	ms_r11, ms_r167, ms_r359;
+	bfind.u32 ms_r152, ms_r11;
+	min.u32 	ms_r168, ms_r152, 5;
+	mov.u32 ms_r153, %%laneid;
+	shr.u32 	ms_r169, ms_r153, ms_r168;
+	or.b32 	ms_r170, ms_r358, 4;
+	add.s32 	ms_r171, ms_r359, 2;
+	shl.b32 	ms_r12, ms_r170, ms_r171;
+	mov.u32 ms_r154, %%warpid;
+	cvt.u32.u64 	ms_r172, ms_rd105;
+	and.b32 	ms_r173, ms_r362, 65535;
+	bfe.u32 	ms_r174, ms_r362, 13, 3;
+	mad.lo.s32 	ms_r175, ms_r174, 29, 6;
+	and.b32 	ms_r176, ms_r175, 31;
+	sub.s32 	ms_r177, 5, ms_r168;
+	shl.b32 	ms_r178, ms_r154, ms_r177;
+	or.b32 	ms_r179, ms_r178, ms_r169;
+	shl.b32 	ms_r180, ms_r12, 1;
+	add.s32 	ms_r181, ms_r180, -1;
+	shr.u32 	ms_r156, ms_r181, 9;
+	bfind.u32 ms_r155, ms_r156;
+	add.s32 	ms_r182, ms_r155, 1;
+	and.b32 	ms_r183, ms_r182, 31;
+	mov.b32 	ms_r184, -1;
+	shl.b32 	ms_r185, ms_r184, ms_r183;
+	not.b32 	ms_r186, ms_r185;
+	and.b32 	ms_r187, ms_r179, ms_r186;
+	shr.u32 	ms_r188, ms_r173, ms_r176;
+	mov.u32 ms_r157, %%smid;
+	mad.lo.s32 	ms_r189, ms_r187, ms_r172, ms_r157;
+	and.b32 	ms_r190, ms_r189, ms_r188;
+	mad.lo.s32 	ms_r191, ms_r190, 188, ms_r363;
+	add.s32 	ms_r192, ms_r191, 12672;
+	cvt.u64.u32 	ms_rd41, ms_r192;
+	add.s64 	ms_rd38, ms_rd7, ms_rd41;
+	ld.relaxed.gpu.global.u32 ms_r158, [ms_rd38];
+	setp.ne.b32 	ms_p21, ms_r158, 0;
+	add.s32 	ms_r193, ms_r158, -1;
+	mov.u32 ms_r159, %%nctaid.x;
+	mov.u32 ms_r160, %%nctaid.y;
+	mov.u32 ms_r161, %%nctaid.z;
+	mul.lo.s32 	ms_r194, ms_r160, ms_r159;
+	mul.lo.s32 	ms_r195, ms_r194, ms_r161;
+	mov.u32 ms_r162, %%ntid.x;
+	mov.u32 ms_r163, %%ntid.y;
+	mov.u32 ms_r164, %%ntid.z;
+	mul.lo.s32 	ms_r196, ms_r163, ms_r162;
+	mul.lo.s32 	ms_r197, ms_r196, ms_r164;
+	mul.wide.u32 	ms_rd42, ms_r197, ms_r195;
+	setp.gt.u64 	ms_p22, ms_rd42, 131071;
+	shr.u32 	ms_r198, ms_r193, 12;
+	setp.le.u32 	ms_p23, ms_r198, ms_r33;
+	or.pred 	ms_p24, ms_p23, ms_p22;
+	and.pred 	ms_p25, ms_p21, ms_p24;
 	mov.b64 	ms_rd107, 0;
-	mov.b32 	ms_r354, 0;
-	@ms_p33 bra 	memsys_BB24_4;
-	setp.ne.b32 	ms_p34, ms_r217, 0;
-	add.s32 	ms_r4, ms_r217, -1;
-	mov.u32 ms_r247, %%nctaid.x;
-	mov.u32 ms_r248, %%nctaid.y;
-	mov.u32 ms_r249, %%nctaid.z;
-	mul.lo.s32 	ms_r253, ms_r248, ms_r247;
-	mul.lo.s32 	ms_r254, ms_r253, ms_r249;
-	mov.u32 ms_r250, %%ntid.x;
-	mov.u32 ms_r251, %%ntid.y;
-	mov.u32 ms_r252, %%ntid.z;
-	mul.lo.s32 	ms_r255, ms_r251, ms_r250;
-	mul.lo.s32 	ms_r256, ms_r255, ms_r252;
-	mul.wide.u32 	ms_rd65, ms_r256, ms_r254;
-	setp.gt.u64 	ms_p35, ms_rd65, 131071;
-	shr.u32 	ms_r257, ms_r4, 12;
-	setp.le.u32 	ms_p36, ms_r257, ms_r33;
-	or.pred 	ms_p37, ms_p36, ms_p35;
-	and.pred 	ms_p38, ms_p34, ms_p37;
-	@ms_p38 bra 	memsys_BB24_13;
+	mov.b32 	ms_r367, 0;
+	@ms_p25 bra 	memsys_BB24_19;
+	bra.uni 	memsys_BB24_15;
+memsys_BB24_19:
+	shl.b32 	ms_r199, ms_r193, 5;
+	add.s32 	ms_r200, ms_r199, ms_r360;
+	cvt.u64.u32 	ms_rd43, ms_r200;
+	add.s64 	ms_rd44, ms_rd7, ms_rd43;
+	mov.b64 	ms_rd45, 1099511627777;
+	atom.acquire.gpu.global.add.u64 ms_rd107, [ms_rd44], ms_rd45;
+	mov.b32 	ms_r367, ms_r158;
+memsys_BB24_15:
+	{ .reg .b32 tmp; mov.b64 {tmp, ms_r201}, ms_rd107; }
+	and.b32 	ms_r202, ms_r201, 127;
+	add.s32 	ms_r203, ms_r1, 1;
+	setp.ne.b32 	ms_p26, ms_r202, ms_r203;
+	cvt.u32.u64 	ms_r204, ms_rd107;
+	setp.le.u32 	ms_p27, ms_r11, ms_r204;
+	or.pred 	ms_p28, ms_p26, ms_p27;
+	@ms_p28 bra 	memsys_BB24_53;
+	bra.uni 	memsys_BB24_16;
+memsys_BB24_53:
+	shl.b32 	ms_r213, ms_r367, 4;
+	or.b32 	ms_r214, ms_r213, 2;
+	cvt.u64.u32 	ms_rd109, ms_r214;
+	bra.uni 	memsys_BB24_32;
+memsys_BB24_2:
+	and.b32 	ms_r227, ms_r361, 48;
+	mov.b64 	ms_rd61, 658663170978353152;
+	shr.u64 	ms_rd62, ms_rd61, ms_r227;
+	cvt.u32.u64 	ms_r228, ms_rd62;
+	and.b32 	ms_r229, ms_r228, 8174;
+	shr.u32 	ms_r216, ms_r229, ms_r359;
+	bfind.u32 ms_r215, ms_r216;
+	min.u32 	ms_r230, ms_r215, 5;
+	mov.u32 ms_r217, %%laneid;
+	shr.u32 	ms_r231, ms_r217, ms_r230;
+	shl.b32 	ms_r232, ms_r231, 8;
+	or.b32 	ms_r219, ms_r232, ms_r1;
+	mov.b32 	ms_r220, -1;
+	match.any.sync.b32 ms_r218, ms_r219, ms_r220;
+	or.b32 	ms_r233, ms_r358, 4;
+	add.s32 	ms_r234, ms_r359, 2;
+	shl.b32 	ms_r2, ms_r233, ms_r234;
+	popc.b32 	ms_r3, ms_r218;
+	setp.gt.u32 	ms_p32, ms_r3, 4;
+	selp.b32 	ms_r235, ms_r3, 2, ms_p32;
+	mov.u32 ms_r221, %%warpid;
+	cvt.u32.u64 	ms_r236, ms_rd105;
+	setp.gt.u32 	ms_p33, ms_r3, 8;
+	and.b32 	ms_r237, ms_r362, 65535;
+	bfe.u32 	ms_r238, ms_r362, 13, 3;
+	mad.lo.s32 	ms_r239, ms_r238, 29, 6;
+	and.b32 	ms_r240, ms_r239, 31;
+	selp.b32 	ms_r241, 0, ms_r240, ms_p33;
+	sub.s32 	ms_r242, 5, ms_r230;
+	shl.b32 	ms_r243, ms_r221, ms_r242;
+	or.b32 	ms_r244, ms_r243, ms_r231;
+	mad.lo.s32 	ms_r245, ms_r235, ms_r2, -1;
+	shr.u32 	ms_r223, ms_r245, 9;
+	bfind.u32 ms_r222, ms_r223;
+	add.s32 	ms_r246, ms_r222, 1;
+	and.b32 	ms_r247, ms_r246, 31;
+	shl.b32 	ms_r248, ms_r220, ms_r247;
+	not.b32 	ms_r249, ms_r248;
+	and.b32 	ms_r250, ms_r244, ms_r249;
+	shr.u32 	ms_r251, ms_r237, ms_r241;
+	mov.u32 ms_r224, %%smid;
+	mad.lo.s32 	ms_r252, ms_r250, ms_r236, ms_r224;
+	and.b32 	ms_r253, ms_r252, ms_r251;
+	mad.lo.s32 	ms_r254, ms_r253, 188, ms_r363;
+	add.s32 	ms_r255, ms_r254, 12672;
+	cvt.u64.u32 	ms_rd63, ms_r255;
+	add.s64 	ms_rd60, ms_rd7, ms_rd63;
+	ld.relaxed.gpu.global.u32 ms_r225, [ms_rd60];
+	mov.u32 ms_r226, %%lanemask_lt;
+	and.b32 	ms_r256, ms_r226, ms_r218;
+	setp.ne.b32 	ms_p34, ms_r256, 0;
+	mov.b64 	ms_rd106, 0;
+	mov.b32 	ms_r364, 0;
+	@ms_p34 bra 	memsys_BB24_4;
+	setp.ne.b32 	ms_p35, ms_r225, 0;
+	add.s32 	ms_r4, ms_r225, -1;
+	mov.u32 ms_r257, %%nctaid.x;
+	mov.u32 ms_r258, %%nctaid.y;
+	mov.u32 ms_r259, %%nctaid.z;
+	mul.lo.s32 	ms_r263, ms_r258, ms_r257;
+	mul.lo.s32 	ms_r264, ms_r263, ms_r259;
+	mov.u32 ms_r260, %%ntid.x;
+	mov.u32 ms_r261, %%ntid.y;
+	mov.u32 ms_r262, %%ntid.z;
+	mul.lo.s32 	ms_r265, ms_r261, ms_r260;
+	mul.lo.s32 	ms_r266, ms_r265, ms_r262;
+	mul.wide.u32 	ms_rd64, ms_r266, ms_r264;
+	setp.gt.u64 	ms_p36, ms_rd64, 131071;
+	shr.u32 	ms_r267, ms_r4, 12;
+	setp.le.u32 	ms_p37, ms_r267, ms_r33;
+	or.pred 	ms_p38, ms_p37, ms_p36;
+	and.pred 	ms_p39, ms_p35, ms_p38;
+	@ms_p39 bra 	memsys_BB24_11;
 	bra.uni 	memsys_BB24_4;
-memsys_BB24_13:
-	shl.b32 	ms_r258, ms_r4, 5;
-	add.s32 	ms_r259, ms_r258, ms_r350;
-	cvt.u64.u32 	ms_rd68, ms_r259;
-	add.s64 	ms_rd66, ms_rd7, ms_rd68;
-	cvt.u64.u32 	ms_rd69, ms_r3;
-	shl.b64 	ms_rd70, ms_rd69, 40;
-	or.b64 	ms_rd67, ms_rd70, ms_rd69;
-	atom.acquire.gpu.global.add.u64 ms_rd107, [ms_rd66], ms_rd67;
-	mov.b32 	ms_r354, ms_r217;
+memsys_BB24_11:
+	shl.b32 	ms_r268, ms_r4, 5;
+	add.s32 	ms_r269, ms_r268, ms_r360;
+	cvt.u64.u32 	ms_rd67, ms_r269;
+	add.s64 	ms_rd65, ms_rd7, ms_rd67;
+	cvt.u64.u32 	ms_rd68, ms_r3;
+	shl.b64 	ms_rd69, ms_rd68, 40;
+	or.b64 	ms_rd66, ms_rd69, ms_rd68;
+	atom.acquire.gpu.global.add.u64 ms_rd106, [ms_rd65], ms_rd66;
+	mov.b32 	ms_r364, ms_r225;
 memsys_BB24_4:
-	neg.s32 	ms_r263, ms_r210;
-	and.b32 	ms_r261, ms_r210, ms_r263;
-	bfind.u32 ms_r260, ms_r261;
-	shfl.sync.idx.b32 ms_r262, ms_r354, ms_r260, 31, ms_r212;
-	{ .reg .b32 tmp; mov.b64 {tmp, ms_r264}, ms_rd107; }
-	and.b32 	ms_r355, ms_r264, -256;
-	and.b32 	ms_r265, ms_r264, 127;
-	setp.eq.b32 	ms_p39, ms_r265, ms_r353;
-	@ms_p39 bra 	memsys_BB24_56;
+	neg.s32 	ms_r273, ms_r218;
+	and.b32 	ms_r271, ms_r218, ms_r273;
+	bfind.u32 ms_r270, ms_r271;
+	shfl.sync.idx.b32 ms_r272, ms_r364, ms_r270, 31, ms_r220;
+	{ .reg .b32 tmp; mov.b64 {tmp, ms_r274}, ms_rd106; }
+	and.b32 	ms_r365, ms_r274, -256;
+	and.b32 	ms_r275, ms_r274, 127;
+	add.s32 	ms_r276, ms_r1, 1;
+	setp.eq.b32 	ms_p40, ms_r275, ms_r276;
+	@ms_p40 bra 	memsys_BB24_52;
 	bra.uni 	memsys_BB24_5;
-memsys_BB24_56:
-	cvt.u32.u64 	ms_r266, ms_rd107;
-	max.u32 	ms_r267, ms_r208, ms_r266;
-	sub.s32 	ms_r268, ms_r267, ms_r266;
-	min.u32 	ms_r269, ms_r3, ms_r268;
-	or.b32 	ms_r355, ms_r269, ms_r355;
+memsys_BB24_52:
+	cvt.u32.u64 	ms_r277, ms_rd106;
+	max.u32 	ms_r278, ms_r216, ms_r277;
+	sub.s32 	ms_r279, ms_r278, ms_r277;
+	min.u32 	ms_r280, ms_r3, ms_r279;
+	or.b32 	ms_r365, ms_r280, ms_r365;
 memsys_BB24_5:
-	mov.b32 	ms_r271, -1;
-	shfl.sync.idx.b32 ms_r270, ms_r355, ms_r260, 31, ms_r271;
-	mov.u32 ms_r272, %%lanemask_lt;
-	add.s32 	ms_r5, ms_r262, -1;
-	and.b32 	ms_r273, ms_r272, ms_r210;
-	popc.b32 	ms_r6, ms_r273;
-	and.b32 	ms_r7, ms_r270, 255;
-	shr.u32 	ms_r274, ms_r270, 8;
-	add.s32 	ms_r275, ms_r6, ms_r274;
-	max.u32 	ms_r276, ms_r208, 1;
-	rem.u32 	ms_r8, ms_r275, ms_r276;
+	mov.b32 	ms_r283, -1;
+	shfl.sync.idx.b32 ms_r281, ms_r365, ms_r270, 31, ms_r283;
+	mov.u32 ms_r282, %%lanemask_lt;
+	add.s32 	ms_r5, ms_r272, -1;
+	and.b32 	ms_r284, ms_r282, ms_r218;
+	popc.b32 	ms_r6, ms_r284;
+	and.b32 	ms_r7, ms_r281, 255;
+	shr.u32 	ms_r285, ms_r281, 8;
+	add.s32 	ms_r286, ms_r6, ms_r285;
+	max.u32 	ms_r287, ms_r216, 1;
+	rem.u32 	ms_r8, ms_r286, ms_r287;
 	and.b32 	ms_r9, ms_r8, 63;
 	min.u32 	ms_r10, ms_r9, ms_r6;
-	setp.eq.b32 	ms_p40, ms_r10, 0;
-	@ms_p40 bra 	memsys_BB24_6;
-	bar.warp.sync ms_r271;
-	mov.b32 	ms_r356, 0;
-	mov.b32 	ms_r357, ms_r356;
-	bra.uni 	memsys_BB24_9;
-memsys_BB24_18:
-	shr.u64 	ms_rd47, ms_rd108, 40;
-	cvt.u32.u64 	ms_r197, ms_rd47;
-	max.u32 	ms_r198, ms_r11, 1;
-	rem.u32 	ms_r13, ms_r197, ms_r198;
-	add.s32 	ms_r199, ms_r358, -1;
-	and.b32 	ms_r200, ms_r13, 63;
-	setp.eq.b32 	ms_p28, ms_r11, ms_r13;
-	selp.b64 	ms_rd51, 4294967295, 1, ms_p28;
-	shl.b64 	ms_rd50, ms_rd51, ms_r200;
-	add.s64 	ms_rd52, ms_rd105, ms_rd7;
-	mul.wide.u32 	ms_rd53, ms_r199, 512;
-	add.s64 	ms_rd54, ms_rd52, ms_rd53;
-	shr.u32 	ms_r201, ms_r13, 3;
-	and.b32 	ms_r202, ms_r201, 1016;
-	cvt.u64.u32 	ms_rd55, ms_r202;
-	add.s64 	ms_rd49, ms_rd54, ms_rd55;
-	atom.acquire.gpu.global.or.b64 ms_rd48, [ms_rd49], ms_rd50;
-	shr.u64 	ms_rd56, ms_rd48, ms_r200;
-	and.b64 	ms_rd57, ms_rd56, 1;
-	setp.ne.b64 	ms_p29, ms_rd57, 0;
-	not.pred 	ms_p30, ms_p29;
-	@ms_p30 bra 	memsys_BB24_19;
-	shl.b32 	ms_r203, ms_r358, 4;
-	or.b32 	ms_r204, ms_r203, 1;
-	cvt.u64.u32 	ms_rd110, ms_r204;
-	bra.uni 	memsys_BB24_36;
-memsys_BB24_6:
-	setp.le.u32 	ms_p41, ms_r7, ms_r6;
-	bar.warp.sync ms_r271;
-	mov.b32 	ms_r356, 0;
-	mov.b32 	ms_r357, ms_r356;
-	@ms_p41 bra 	memsys_BB24_9;
-	sub.s32 	ms_r277, ms_r7, ms_r6;
-	sub.s32 	ms_r278, ms_r208, ms_r8;
-	min.u32 	ms_r279, ms_r278, ms_r277;
-	neg.s32 	ms_r280, ms_r279;
-	and.b32 	ms_r281, ms_r280, 31;
-	mov.b32 	ms_r282, -1;
-	shr.u32 	ms_r283, ms_r282, ms_r281;
-	cvt.u64.u32 	ms_rd74, ms_r283;
-	shl.b64 	ms_rd73, ms_rd74, ms_r9;
-	add.s64 	ms_rd75, ms_rd105, ms_rd7;
-	mul.wide.u32 	ms_rd76, ms_r5, 512;
-	add.s64 	ms_rd77, ms_rd75, ms_rd76;
-	shr.u32 	ms_r284, ms_r8, 3;
-	and.b32 	ms_r285, ms_r284, 1016;
-	cvt.u64.u32 	ms_rd78, ms_r285;
-	add.s64 	ms_rd72, ms_rd77, ms_rd78;
-	atom.acquire.gpu.global.or.b64 ms_rd71, [ms_rd72], ms_rd73;
-	shr.u64 	ms_rd79, ms_rd71, ms_r9;
-	cvt.u32.u64 	ms_r356, ms_rd79;
-	mov.b32 	ms_r357, 1;
-memsys_BB24_9:
-	mov.b32 	ms_r286, -1;
-	bar.warp.sync ms_r286;
-	mov.u32 ms_r287, %%lanemask_lt;
-	shl.b32 	ms_r292, ms_r287, 1;
-	or.b32 	ms_r293, ms_r292, 1;
-	{ .reg .pred p; setp.ne.u32 p, ms_r357, 0; vote.sync.ballot.b32 ms_r288, p, ms_r286; }
-	and.b32 	ms_r294, ms_r288, ms_r293;
-	and.b32 	ms_r290, ms_r294, ms_r210;
-	bfind.u32 ms_r289, ms_r290;
-	shfl.sync.idx.b32 ms_r291, ms_r356, ms_r289, 31, ms_r286;
+	setp.eq.b32 	ms_p41, ms_r10, 0;
 	setp.gt.u32 	ms_p42, ms_r7, ms_r6;
-	@ms_p42 bra 	memsys_BB24_11;
+	and.pred 	ms_p1, ms_p42, ms_p41;
+	bar.warp.sync ms_r283;
+	mov.b32 	ms_r366, 0;
+	@ms_p1 bra 	memsys_BB24_6;
+	bra.uni 	memsys_BB24_7;
+memsys_BB24_6:
+	sub.s32 	ms_r288, ms_r7, ms_r6;
+	sub.s32 	ms_r289, ms_r216, ms_r8;
+	min.u32 	ms_r290, ms_r289, ms_r288;
+	neg.s32 	ms_r291, ms_r290;
+	and.b32 	ms_r292, ms_r291, 31;
+	shr.u32 	ms_r293, ms_r283, ms_r292;
+	cvt.u64.u32 	ms_rd73, ms_r293;
+	shl.b64 	ms_rd72, ms_rd73, ms_r9;
+	add.s64 	ms_rd74, ms_rd104, ms_rd7;
+	mul.wide.u32 	ms_rd75, ms_r5, 512;
+	add.s64 	ms_rd76, ms_rd74, ms_rd75;
+	shr.u32 	ms_r294, ms_r8, 3;
+	and.b32 	ms_r295, ms_r294, 1016;
+	cvt.u64.u32 	ms_rd77, ms_r295;
+	add.s64 	ms_rd71, ms_rd76, ms_rd77;
+	atom.acquire.gpu.global.or.b64 ms_rd70, [ms_rd71], ms_rd72;
+	shr.u64 	ms_rd78, ms_rd70, ms_r9;
+	cvt.u32.u64 	ms_r366, ms_rd78;
+memsys_BB24_7:
+	bar.warp.sync ms_r283;
+	mov.u32 ms_r296, %%lanemask_lt;
+	shl.b32 	ms_r302, ms_r296, 1;
+	or.b32 	ms_r303, ms_r302, 1;
+	selp.b32 	ms_r298, 1, 0, ms_p1;
+	{ .reg .pred p; setp.ne.u32 p, ms_r298, 0; vote.sync.ballot.b32 ms_r297, p, ms_r283; }
+	and.b32 	ms_r304, ms_r297, ms_r303;
+	and.b32 	ms_r300, ms_r304, ms_r218;
+	bfind.u32 ms_r299, ms_r300;
+	shfl.sync.idx.b32 ms_r301, ms_r366, ms_r299, 31, ms_r283;
+	@ms_p42 bra 	memsys_BB24_9;
+	bra.uni 	memsys_BB24_8;
+memsys_BB24_9:
+	and.b32 	ms_r307, ms_r10, 31;
+	shr.u32 	ms_r308, ms_r301, ms_r307;
+	and.b32 	ms_r309, ms_r308, 1;
+	setp.ne.b32 	ms_p43, ms_r309, 0;
+	@ms_p43 bra 	memsys_BB24_31;
 	bra.uni 	memsys_BB24_10;
-memsys_BB24_11:
-	and.b32 	ms_r297, ms_r10, 31;
-	shr.u32 	ms_r298, ms_r291, ms_r297;
-	and.b32 	ms_r299, ms_r298, 1;
-	setp.ne.b32 	ms_p43, ms_r299, 0;
-	@ms_p43 bra 	memsys_BB24_35;
-	bra.uni 	memsys_BB24_12;
-memsys_BB24_35:
-	shl.b32 	ms_r300, ms_r262, 4;
-	or.b32 	ms_r301, ms_r300, 1;
-	cvt.u64.u32 	ms_rd110, ms_r301;
-	bra.uni 	memsys_BB24_36;
-memsys_BB24_10:
-	shl.b32 	ms_r295, ms_r262, 4;
-	or.b32 	ms_r296, ms_r295, 2;
-	cvt.u64.u32 	ms_rd110, ms_r296;
-	bra.uni 	memsys_BB24_36;
-memsys_BB24_22:
+memsys_BB24_31:
+	shl.b32 	ms_r310, ms_r272, 4;
+	or.b32 	ms_r311, ms_r310, 1;
+	cvt.u64.u32 	ms_rd109, ms_r311;
+	bra.uni 	memsys_BB24_32;
+memsys_BB24_16:
+	shr.u64 	ms_rd46, ms_rd107, 40;
+	cvt.u32.u64 	ms_r205, ms_rd46;
+	max.u32 	ms_r206, ms_r11, 1;
+	rem.u32 	ms_r13, ms_r205, ms_r206;
+	add.s32 	ms_r207, ms_r367, -1;
+	and.b32 	ms_r208, ms_r13, 63;
+	setp.eq.b32 	ms_p29, ms_r11, ms_r13;
+	selp.b64 	ms_rd50, 4294967295, 1, ms_p29;
+	shl.b64 	ms_rd49, ms_rd50, ms_r208;
+	add.s64 	ms_rd51, ms_rd104, ms_rd7;
+	mul.wide.u32 	ms_rd52, ms_r207, 512;
+	add.s64 	ms_rd53, ms_rd51, ms_rd52;
+	shr.u32 	ms_r209, ms_r13, 3;
+	and.b32 	ms_r210, ms_r209, 1016;
+	cvt.u64.u32 	ms_rd54, ms_r210;
+	add.s64 	ms_rd48, ms_rd53, ms_rd54;
+	atom.acquire.gpu.global.or.b64 ms_rd47, [ms_rd48], ms_rd49;
+	shr.u64 	ms_rd55, ms_rd47, ms_r208;
+	and.b64 	ms_rd56, ms_rd55, 1;
+	setp.ne.b64 	ms_p30, ms_rd56, 0;
+	not.pred 	ms_p31, ms_p30;
+	@ms_p31 bra 	memsys_BB24_17;
+	shl.b32 	ms_r211, ms_r367, 4;
+	or.b32 	ms_r212, ms_r211, 1;
+	cvt.u64.u32 	ms_rd109, ms_r212;
+	bra.uni 	memsys_BB24_32;
+memsys_BB24_8:
+	shl.b32 	ms_r305, ms_r272, 4;
+	or.b32 	ms_r306, ms_r305, 2;
+	cvt.u64.u32 	ms_rd109, ms_r306;
+	bra.uni 	memsys_BB24_32;
+memsys_BB24_20:
 	mov.u32 ms_r51, %%lanemask_lt;
 	mov.u32 ms_r52, %%lanemask_ge;
 	or.b32 	ms_r65, ms_r52, ms_r51;
 	and.b32 	ms_r58, ms_r65, ms_r34;
-	and.b32 	ms_r66, ms_r351, 48;
+	and.b32 	ms_r66, ms_r361, 48;
 	mov.b64 	ms_rd17, 658663170978353152;
 	shr.u64 	ms_rd18, ms_rd17, ms_r66;
 	cvt.u32.u64 	ms_r67, ms_rd18;
 	and.b32 	ms_r68, ms_r67, 8174;
-	shr.u32 	ms_r54, ms_r68, ms_r349;
+	shr.u32 	ms_r54, ms_r68, ms_r359;
 	bfind.u32 ms_r53, ms_r54;
 	min.u32 	ms_r69, ms_r53, 5;
 	mov.u32 ms_r55, %%laneid;
@@ -503,338 +539,379 @@ memsys_BB24_22:
 	shl.b32 	ms_r71, ms_r70, 8;
 	or.b32 	ms_r57, ms_r71, ms_r1;
 	match.any.sync.b32 ms_r56, ms_r57, ms_r58;
-	or.b32 	ms_r72, ms_r348, 4;
-	add.s32 	ms_r73, ms_r349, 2;
+	or.b32 	ms_r72, ms_r358, 4;
+	add.s32 	ms_r73, ms_r359, 2;
 	shl.b32 	ms_r14, ms_r72, ms_r73;
 	popc.b32 	ms_r15, ms_r56;
-	setp.gt.u32 	ms_p7, ms_r15, 4;
-	selp.b32 	ms_r74, ms_r15, 2, ms_p7;
+	setp.gt.u32 	ms_p9, ms_r15, 4;
+	selp.b32 	ms_r74, ms_r15, 2, ms_p9;
 	mov.u32 ms_r59, %%warpid;
-	{ .reg .b32 tmp; mov.b64 {tmp, ms_r75}, ms_rd8; }
-	cvt.u32.u64 	ms_r76, ms_rd106;
-	setp.gt.u32 	ms_p8, ms_r15, 8;
-	selp.b32 	ms_r77, 0, 4, ms_p8;
-	and.b32 	ms_r78, ms_r75, 65535;
-	sub.s32 	ms_r79, 5, ms_r69;
-	shl.b32 	ms_r80, ms_r59, ms_r79;
-	or.b32 	ms_r81, ms_r80, ms_r70;
-	mad.lo.s32 	ms_r82, ms_r74, ms_r14, -1;
-	shr.u32 	ms_r61, ms_r82, 9;
+	cvt.u32.u64 	ms_r75, ms_rd105;
+	setp.gt.u32 	ms_p10, ms_r15, 8;
+	and.b32 	ms_r76, ms_r362, 65535;
+	bfe.u32 	ms_r77, ms_r362, 13, 3;
+	mad.lo.s32 	ms_r78, ms_r77, 29, 6;
+	and.b32 	ms_r79, ms_r78, 31;
+	selp.b32 	ms_r80, 0, ms_r79, ms_p10;
+	sub.s32 	ms_r81, 5, ms_r69;
+	shl.b32 	ms_r82, ms_r59, ms_r81;
+	or.b32 	ms_r83, ms_r82, ms_r70;
+	mad.lo.s32 	ms_r84, ms_r74, ms_r14, -1;
+	shr.u32 	ms_r61, ms_r84, 9;
 	bfind.u32 ms_r60, ms_r61;
-	add.s32 	ms_r83, ms_r60, 1;
-	and.b32 	ms_r84, ms_r83, 31;
-	mov.b32 	ms_r85, -1;
-	shl.b32 	ms_r86, ms_r85, ms_r84;
-	not.b32 	ms_r87, ms_r86;
-	and.b32 	ms_r88, ms_r81, ms_r87;
-	shr.u32 	ms_r89, ms_r78, ms_r77;
+	add.s32 	ms_r85, ms_r60, 1;
+	and.b32 	ms_r86, ms_r85, 31;
+	mov.b32 	ms_r87, -1;
+	shl.b32 	ms_r88, ms_r87, ms_r86;
+	not.b32 	ms_r89, ms_r88;
+	and.b32 	ms_r90, ms_r83, ms_r89;
+	shr.u32 	ms_r91, ms_r76, ms_r80;
 	mov.u32 ms_r62, %%smid;
-	mad.lo.s32 	ms_r90, ms_r88, ms_r76, ms_r62;
-	and.b32 	ms_r91, ms_r90, ms_r89;
-	mad.lo.s32 	ms_r92, ms_r91, 188, ms_r352;
-	add.s32 	ms_r93, ms_r92, 12672;
-	cvt.u64.u32 	ms_rd19, ms_r93;
+	mad.lo.s32 	ms_r92, ms_r90, ms_r75, ms_r62;
+	and.b32 	ms_r93, ms_r92, ms_r91;
+	mad.lo.s32 	ms_r94, ms_r93, 188, ms_r363;
+	add.s32 	ms_r95, ms_r94, 12672;
+	cvt.u64.u32 	ms_rd19, ms_r95;
 	add.s64 	ms_rd16, ms_rd7, ms_rd19;
 	ld.relaxed.gpu.global.u32 ms_r63, [ms_rd16];
 	mov.u32 ms_r64, %%lanemask_lt;
-	and.b32 	ms_r94, ms_r64, ms_r56;
-	setp.ne.b32 	ms_p9, ms_r94, 0;
-	mov.b64 	ms_rd109, 0;
-	mov.b32 	ms_r359, 0;
-	@ms_p9 bra 	memsys_BB24_24;
-	setp.ne.b32 	ms_p10, ms_r63, 0;
+	and.b32 	ms_r96, ms_r64, ms_r56;
+	setp.ne.b32 	ms_p11, ms_r96, 0;
+	mov.b64 	ms_rd108, 0;
+	mov.b32 	ms_r368, 0;
+	@ms_p11 bra 	memsys_BB24_22;
+	setp.ne.b32 	ms_p12, ms_r63, 0;
 	add.s32 	ms_r16, ms_r63, -1;
-	mov.u32 ms_r95, %%nctaid.x;
-	mov.u32 ms_r96, %%nctaid.y;
-	mov.u32 ms_r97, %%nctaid.z;
-	mul.lo.s32 	ms_r101, ms_r96, ms_r95;
-	mul.lo.s32 	ms_r102, ms_r101, ms_r97;
-	mov.u32 ms_r98, %%ntid.x;
-	mov.u32 ms_r99, %%ntid.y;
-	mov.u32 ms_r100, %%ntid.z;
-	mul.lo.s32 	ms_r103, ms_r99, ms_r98;
-	mul.lo.s32 	ms_r104, ms_r103, ms_r100;
-	mul.wide.u32 	ms_rd20, ms_r104, ms_r102;
-	setp.gt.u64 	ms_p11, ms_rd20, 131071;
-	shr.u32 	ms_r105, ms_r16, 12;
-	setp.le.u32 	ms_p12, ms_r105, ms_r33;
-	or.pred 	ms_p13, ms_p12, ms_p11;
-	and.pred 	ms_p14, ms_p10, ms_p13;
-	@ms_p14 bra 	memsys_BB24_34;
-	bra.uni 	memsys_BB24_24;
-memsys_BB24_34:
-	shl.b32 	ms_r106, ms_r16, 5;
-	add.s32 	ms_r107, ms_r106, ms_r350;
-	cvt.u64.u32 	ms_rd23, ms_r107;
+	mov.u32 ms_r97, %%nctaid.x;
+	mov.u32 ms_r98, %%nctaid.y;
+	mov.u32 ms_r99, %%nctaid.z;
+	mul.lo.s32 	ms_r103, ms_r98, ms_r97;
+	mul.lo.s32 	ms_r104, ms_r103, ms_r99;
+	mov.u32 ms_r100, %%ntid.x;
+	mov.u32 ms_r101, %%ntid.y;
+	mov.u32 ms_r102, %%ntid.z;
+	mul.lo.s32 	ms_r105, ms_r101, ms_r100;
+	mul.lo.s32 	ms_r106, ms_r105, ms_r102;
+	mul.wide.u32 	ms_rd20, ms_r106, ms_r104;
+	setp.gt.u64 	ms_p13, ms_rd20, 131071;
+	shr.u32 	ms_r107, ms_r16, 12;
+	setp.le.u32 	ms_p14, ms_r107, ms_r33;
+	or.pred 	ms_p15, ms_p14, ms_p13;
+	and.pred 	ms_p16, ms_p12, ms_p15;
+	@ms_p16 bra 	memsys_BB24_30;
+	bra.uni 	memsys_BB24_22;
+memsys_BB24_30:
+	shl.b32 	ms_r108, ms_r16, 5;
+	add.s32 	ms_r109, ms_r108, ms_r360;
+	cvt.u64.u32 	ms_rd23, ms_r109;
 	add.s64 	ms_rd21, ms_rd7, ms_rd23;
 	cvt.u64.u32 	ms_rd24, ms_r15;
 	shl.b64 	ms_rd25, ms_rd24, 40;
 	or.b64 	ms_rd22, ms_rd25, ms_rd24;
-	atom.acquire.gpu.global.add.u64 ms_rd109, [ms_rd21], ms_rd22;
-	mov.b32 	ms_r359, ms_r63;
-memsys_BB24_24:
-	neg.s32 	ms_r111, ms_r56;
-	and.b32 	ms_r109, ms_r56, ms_r111;
-	bfind.u32 ms_r108, ms_r109;
-	shfl.sync.idx.b32 ms_r110, ms_r359, ms_r108, 31, ms_r58;
-	{ .reg .b32 tmp; mov.b64 {tmp, ms_r112}, ms_rd109; }
-	and.b32 	ms_r360, ms_r112, -256;
-	and.b32 	ms_r113, ms_r112, 127;
-	setp.eq.b32 	ms_p15, ms_r113, ms_r353;
-	@ms_p15 bra 	memsys_BB24_58;
-	bra.uni 	memsys_BB24_25;
-memsys_BB24_58:
-	cvt.u32.u64 	ms_r114, ms_rd109;
-	max.u32 	ms_r115, ms_r54, ms_r114;
-	sub.s32 	ms_r116, ms_r115, ms_r114;
-	min.u32 	ms_r117, ms_r15, ms_r116;
-	or.b32 	ms_r360, ms_r117, ms_r360;
-memsys_BB24_25:
-	shfl.sync.idx.b32 ms_r118, ms_r360, ms_r108, 31, ms_r58;
-	mov.u32 ms_r119, %%lanemask_lt;
-	add.s32 	ms_r17, ms_r110, -1;
-	and.b32 	ms_r120, ms_r119, ms_r56;
-	popc.b32 	ms_r18, ms_r120;
-	and.b32 	ms_r19, ms_r118, 255;
-	shr.u32 	ms_r121, ms_r118, 8;
-	add.s32 	ms_r122, ms_r18, ms_r121;
-	max.u32 	ms_r123, ms_r54, 1;
-	rem.u32 	ms_r20, ms_r122, ms_r123;
+	atom.acquire.gpu.global.add.u64 ms_rd108, [ms_rd21], ms_rd22;
+	mov.b32 	ms_r368, ms_r63;
+memsys_BB24_22:
+	neg.s32 	ms_r113, ms_r56;
+	and.b32 	ms_r111, ms_r56, ms_r113;
+	bfind.u32 ms_r110, ms_r111;
+	shfl.sync.idx.b32 ms_r112, ms_r368, ms_r110, 31, ms_r58;
+	{ .reg .b32 tmp; mov.b64 {tmp, ms_r114}, ms_rd108; }
+	and.b32 	ms_r369, ms_r114, -256;
+	and.b32 	ms_r115, ms_r114, 127;
+	add.s32 	ms_r116, ms_r1, 1;
+	setp.eq.b32 	ms_p17, ms_r115, ms_r116;
+	@ms_p17 bra 	memsys_BB24_54;
+	bra.uni 	memsys_BB24_23;
+memsys_BB24_54:
+	cvt.u32.u64 	ms_r117, ms_rd108;
+	max.u32 	ms_r118, ms_r54, ms_r117;
+	sub.s32 	ms_r119, ms_r118, ms_r117;
+	min.u32 	ms_r120, ms_r15, ms_r119;
+	or.b32 	ms_r369, ms_r120, ms_r369;
+memsys_BB24_23:
+	shfl.sync.idx.b32 ms_r121, ms_r369, ms_r110, 31, ms_r58;
+	mov.u32 ms_r122, %%lanemask_lt;
+	add.s32 	ms_r17, ms_r112, -1;
+	and.b32 	ms_r123, ms_r122, ms_r56;
+	popc.b32 	ms_r18, ms_r123;
+	and.b32 	ms_r19, ms_r121, 255;
+	shr.u32 	ms_r124, ms_r121, 8;
+	add.s32 	ms_r125, ms_r18, ms_r124;
+	max.u32 	ms_r126, ms_r54, 1;
+	rem.u32 	ms_r20, ms_r125, ms_r126;
 	and.b32 	ms_r21, ms_r20, 63;
 	min.u32 	ms_r22, ms_r21, ms_r18;
-	setp.eq.b32 	ms_p16, ms_r22, 0;
-	@ms_p16 bra 	memsys_BB24_26;
+	setp.eq.b32 	ms_p18, ms_r22, 0;
+	setp.gt.u32 	ms_p19, ms_r19, ms_r18;
+	and.pred 	ms_p2, ms_p19, ms_p18;
 	bar.warp.sync ms_r58;
-	mov.b32 	ms_r361, 0;
-	mov.b32 	ms_r362, ms_r361;
-	bra.uni 	memsys_BB24_29;
-memsys_BB24_19:
-	cvt.u64.u32 	ms_rd1, ms_r199;
-	shl.b64 	ms_rd58, ms_rd1, 16;
-	add.s64 	ms_rd59, ms_rd58, ms_rd10;
-	mul.wide.u32 	ms_rd60, ms_r13, ms_r12;
-	add.s64 	ms_rd110, ms_rd59, ms_rd60;
-	bra.uni 	memsys_BB24_36;
-memsys_BB24_12:
-	mul.wide.u32 	ms_rd80, ms_r5, 65536;
-	add.s64 	ms_rd81, ms_rd80, ms_rd10;
-	mul.wide.u32 	ms_rd82, ms_r8, ms_r2;
-	add.s64 	ms_rd110, ms_rd81, ms_rd82;
-	bra.uni 	memsys_BB24_36;
-memsys_BB24_26:
-	setp.le.u32 	ms_p17, ms_r19, ms_r18;
-	bar.warp.sync ms_r58;
-	mov.b32 	ms_r361, 0;
-	mov.b32 	ms_r362, ms_r361;
-	@ms_p17 bra 	memsys_BB24_29;
-	sub.s32 	ms_r124, ms_r19, ms_r18;
-	sub.s32 	ms_r125, ms_r54, ms_r20;
-	min.u32 	ms_r126, ms_r125, ms_r124;
-	neg.s32 	ms_r127, ms_r126;
-	and.b32 	ms_r128, ms_r127, 31;
-	mov.b32 	ms_r129, -1;
-	shr.u32 	ms_r130, ms_r129, ms_r128;
-	cvt.u64.u32 	ms_rd29, ms_r130;
+	mov.b32 	ms_r370, 0;
+	@ms_p2 bra 	memsys_BB24_24;
+	bra.uni 	memsys_BB24_25;
+memsys_BB24_24:
+	sub.s32 	ms_r127, ms_r19, ms_r18;
+	sub.s32 	ms_r128, ms_r54, ms_r20;
+	min.u32 	ms_r129, ms_r128, ms_r127;
+	neg.s32 	ms_r130, ms_r129;
+	and.b32 	ms_r131, ms_r130, 31;
+	mov.b32 	ms_r132, -1;
+	shr.u32 	ms_r133, ms_r132, ms_r131;
+	cvt.u64.u32 	ms_rd29, ms_r133;
 	shl.b64 	ms_rd28, ms_rd29, ms_r21;
-	add.s64 	ms_rd30, ms_rd105, ms_rd7;
+	add.s64 	ms_rd30, ms_rd104, ms_rd7;
 	mul.wide.u32 	ms_rd31, ms_r17, 512;
 	add.s64 	ms_rd32, ms_rd30, ms_rd31;
-	shr.u32 	ms_r131, ms_r20, 3;
-	and.b32 	ms_r132, ms_r131, 1016;
-	cvt.u64.u32 	ms_rd33, ms_r132;
+	shr.u32 	ms_r134, ms_r20, 3;
+	and.b32 	ms_r135, ms_r134, 1016;
+	cvt.u64.u32 	ms_rd33, ms_r135;
 	add.s64 	ms_rd27, ms_rd32, ms_rd33;
 	atom.acquire.gpu.global.or.b64 ms_rd26, [ms_rd27], ms_rd28;
 	shr.u64 	ms_rd34, ms_rd26, ms_r21;
-	cvt.u32.u64 	ms_r361, ms_rd34;
-	mov.b32 	ms_r362, 1;
-memsys_BB24_29:
+	cvt.u32.u64 	ms_r370, ms_rd34;
+memsys_BB24_25:
 	bar.warp.sync ms_r58;
-	mov.u32 ms_r133, %%lanemask_lt;
-	shl.b32 	ms_r138, ms_r133, 1;
-	or.b32 	ms_r139, ms_r138, 1;
-	{ .reg .pred p; setp.ne.u32 p, ms_r362, 0; vote.sync.ballot.b32 ms_r134, p, ms_r58; }
-	and.b32 	ms_r140, ms_r134, ms_r139;
-	and.b32 	ms_r136, ms_r140, ms_r56;
-	bfind.u32 ms_r135, ms_r136;
-	shfl.sync.idx.b32 ms_r137, ms_r361, ms_r135, 31, ms_r58;
-	setp.gt.u32 	ms_p18, ms_r19, ms_r18;
-	@ms_p18 bra 	memsys_BB24_31;
-	bra.uni 	memsys_BB24_30;
-memsys_BB24_31:
-	and.b32 	ms_r143, ms_r22, 31;
-	shr.u32 	ms_r144, ms_r137, ms_r143;
-	and.b32 	ms_r145, ms_r144, 1;
-	setp.ne.b32 	ms_p19, ms_r145, 0;
-	@ms_p19 bra 	memsys_BB24_33;
+	mov.u32 ms_r136, %%lanemask_lt;
+	shl.b32 	ms_r142, ms_r136, 1;
+	or.b32 	ms_r143, ms_r142, 1;
+	selp.b32 	ms_r138, 1, 0, ms_p2;
+	{ .reg .pred p; setp.ne.u32 p, ms_r138, 0; vote.sync.ballot.b32 ms_r137, p, ms_r58; }
+	and.b32 	ms_r144, ms_r137, ms_r143;
+	and.b32 	ms_r140, ms_r144, ms_r56;
+	bfind.u32 ms_r139, ms_r140;
+	shfl.sync.idx.b32 ms_r141, ms_r370, ms_r139, 31, ms_r58;
+	@ms_p19 bra 	memsys_BB24_27;
+	bra.uni 	memsys_BB24_26;
+memsys_BB24_27:
+	and.b32 	ms_r147, ms_r22, 31;
+	shr.u32 	ms_r148, ms_r141, ms_r147;
+	and.b32 	ms_r149, ms_r148, 1;
+	setp.ne.b32 	ms_p20, ms_r149, 0;
+	@ms_p20 bra 	memsys_BB24_29;
+	bra.uni 	memsys_BB24_28;
+memsys_BB24_29:
+	shl.b32 	ms_r150, ms_r112, 4;
+	or.b32 	ms_r151, ms_r150, 1;
+	cvt.u64.u32 	ms_rd109, ms_r151;
 	bra.uni 	memsys_BB24_32;
-memsys_BB24_33:
-	shl.b32 	ms_r146, ms_r110, 4;
-	or.b32 	ms_r147, ms_r146, 1;
-	cvt.u64.u32 	ms_rd110, ms_r147;
-	bra.uni 	memsys_BB24_36;
-memsys_BB24_30:
-	shl.b32 	ms_r141, ms_r110, 4;
-	or.b32 	ms_r142, ms_r141, 2;
-	cvt.u64.u32 	ms_rd110, ms_r142;
-	bra.uni 	memsys_BB24_36;
-memsys_BB24_32:
+memsys_BB24_17:
+	cvt.u64.u32 	ms_rd1, ms_r207;
+	shl.b64 	ms_rd57, ms_rd1, 16;
+	add.s64 	ms_rd58, ms_rd57, ms_rd10;
+	mul.wide.u32 	ms_rd59, ms_r13, ms_r12;
+	add.s64 	ms_rd109, ms_rd58, ms_rd59;
+	bra.uni 	memsys_BB24_32;
+memsys_BB24_10:
+	mul.wide.u32 	ms_rd79, ms_r5, 65536;
+	add.s64 	ms_rd80, ms_rd79, ms_rd10;
+	mul.wide.u32 	ms_rd81, ms_r8, ms_r2;
+	add.s64 	ms_rd109, ms_rd80, ms_rd81;
+	bra.uni 	memsys_BB24_32;
+memsys_BB24_26:
+	shl.b32 	ms_r145, ms_r112, 4;
+	or.b32 	ms_r146, ms_r145, 2;
+	cvt.u64.u32 	ms_rd109, ms_r146;
+	bra.uni 	memsys_BB24_32;
+memsys_BB24_28:
 	mul.wide.u32 	ms_rd35, ms_r17, 65536;
 	add.s64 	ms_rd36, ms_rd35, ms_rd10;
 	mul.wide.u32 	ms_rd37, ms_r20, ms_r14;
-	add.s64 	ms_rd110, ms_rd36, ms_rd37;
-memsys_BB24_36:
+	add.s64 	ms_rd109, ms_rd36, ms_rd37;
+memsys_BB24_32:
 	setp.eq.b32 	ms_p44, ms_r32, 0;
-	and.b64 	ms_rd83, ms_rd110, 15;
-	setp.ne.b64 	ms_p45, ms_rd83, 0;
+	and.b64 	ms_rd82, ms_rd109, 15;
+	setp.ne.b64 	ms_p45, ms_rd82, 0;
 	or.pred 	ms_p46, ms_p44, ms_p45;
-	@ms_p46 bra 	memsys_BB24_55;
-	or.b32 	ms_r303, ms_r348, 4;
-	add.s32 	ms_r304, ms_r349, 2;
-	shl.b32 	ms_r366, ms_r303, ms_r304;
-	activemask.b32 ms_r302;
-	setp.ne.b32 	ms_p47, ms_r302, -1;
-	@ms_p47 bra 	memsys_BB24_42;
-	bra.uni 	memsys_BB24_38;
-memsys_BB24_42:
-	add.s32 	ms_r305, ms_r302, -1;
-	and.b32 	ms_r306, ms_r302, ms_r305;
-	setp.eq.b32 	ms_p48, ms_r306, 0;
-	mov.pred 	ms_p61, -1;
-	mov.b32 	ms_r365, 0;
-	mov.b64 	ms_rd111, 1;
-	@ms_p48 bra 	memsys_BB24_47;
-	mov.u32 ms_r307, %%laneid;
-	cvt.u64.u32 	ms_rd84, ms_r307;
-	{ .reg .pred p; .reg .b32 peers; match.all.sync.b64 peers|p, ms_rd84, ms_r302; selp.u32 ms_r308, 1, 0, p; }
-	setp.ne.b32 	ms_p49, ms_r308, 0;
-	@ms_p49 bra 	memsys_BB24_47;
-	mov.u32 ms_r309, %%lanemask_lt;
-	mov.u32 ms_r310, %%lanemask_ge;
-	or.b32 	ms_r312, ms_r310, ms_r309;
-	and.b32 	ms_r364, ms_r312, ms_r302;
-	shr.u32 	ms_r24, ms_r366, 4;
-	cvt.u64.u32 	ms_rd85, ms_r24;
-	match.all.sync.b64 ms_r311, ms_rd85, ms_r364;
-	setp.ne.b32 	ms_p50, ms_r311, 0;
-	@ms_p50 bra 	memsys_BB24_46;
-	mov.u32 ms_r313, %%laneid;
-	and.b32 	ms_r314, ms_r313, 31;
-	mov.b32 	ms_r315, 1;
-	shl.b32 	ms_r364, ms_r315, ms_r314;
-memsys_BB24_46:
-	popc.b32 	ms_r317, ms_r364;
-	mul.lo.s32 	ms_r318, ms_r317, ms_r24;
-	mov.u32 ms_r316, %%lanemask_lt;
-	and.b32 	ms_r319, ms_r316, ms_r364;
-	setp.eq.b32 	ms_p61, ms_r319, 0;
-	shl.b32 	ms_r366, ms_r318, 4;
-	cvt.u64.u32 	ms_rd111, ms_r317;
-	bra.uni 	memsys_BB24_47;
+	@ms_p46 bra 	memsys_BB24_51;
+	or.b32 	ms_r313, ms_r358, 4;
+	add.s32 	ms_r314, ms_r359, 2;
+	shl.b32 	ms_r374, ms_r313, ms_r314;
+	activemask.b32 ms_r312;
+	setp.ne.b32 	ms_p47, ms_r312, -1;
+	@ms_p47 bra 	memsys_BB24_38;
+	bra.uni 	memsys_BB24_34;
 memsys_BB24_38:
-	shr.u32 	ms_r23, ms_r366, 4;
-	cvt.u64.u32 	ms_rd86, ms_r23;
-	mov.b32 	ms_r325, -1;
-	match.all.sync.b64 ms_r320, ms_rd86, ms_r325;
-	setp.ne.b32 	ms_p51, ms_r320, 0;
-	@ms_p51 bra 	memsys_BB24_40;
-	bra.uni 	memsys_BB24_39;
-memsys_BB24_40:
-	shl.b32 	ms_r363, ms_r23, 5;
-	bra.uni 	memsys_BB24_41;
-memsys_BB24_39:
-	mov.u32 ms_r321, %%laneid;
-	mov.u32 ms_r322, %%laneid;
-	xor.b32 	ms_r324, ms_r322, 1;
-	shfl.sync.idx.b32 ms_r323, ms_r23, ms_r324, 31, ms_r325;
-	add.s32 	ms_r328, ms_r323, ms_r23;
-	mov.u32 ms_r326, %%laneid;
-	xor.b32 	ms_r329, ms_r326, 2;
-	shfl.sync.idx.b32 ms_r327, ms_r328, ms_r329, 31, ms_r325;
-	add.s32 	ms_r332, ms_r327, ms_r328;
-	mov.u32 ms_r330, %%laneid;
-	xor.b32 	ms_r333, ms_r330, 4;
-	shfl.sync.idx.b32 ms_r331, ms_r332, ms_r333, 31, ms_r325;
-	add.s32 	ms_r336, ms_r331, ms_r332;
-	mov.u32 ms_r334, %%laneid;
-	xor.b32 	ms_r337, ms_r334, 8;
-	shfl.sync.idx.b32 ms_r335, ms_r336, ms_r337, 31, ms_r325;
-	add.s32 	ms_r340, ms_r335, ms_r336;
-	mov.u32 ms_r338, %%laneid;
-	xor.b32 	ms_r341, ms_r338, 16;
-	shfl.sync.idx.b32 ms_r339, ms_r340, ms_r341, 31, ms_r325;
-	add.s32 	ms_r363, ms_r339, ms_r340;
-memsys_BB24_41:
-	mov.u32 ms_r342, %%lanemask_lt;
-	setp.eq.b32 	ms_p61, ms_r342, 0;
-	shr.u32 	ms_r365, ms_r363, 18;
-	shl.b32 	ms_r366, ms_r363, 4;
-	mov.b64 	ms_rd111, 32;
-memsys_BB24_47:
+	add.s32 	ms_r315, ms_r312, -1;
+	and.b32 	ms_r316, ms_r312, ms_r315;
+	setp.eq.b32 	ms_p48, ms_r316, 0;
+	mov.pred 	ms_p61, -1;
+	mov.b32 	ms_r373, 0;
+	mov.b64 	ms_rd110, 1;
+	@ms_p48 bra 	memsys_BB24_43;
+	mov.u32 ms_r317, %%laneid;
+	cvt.u64.u32 	ms_rd83, ms_r317;
+	{ .reg .pred p; .reg .b32 peers; match.all.sync.b64 peers|p, ms_rd83, ms_r312; selp.u32 ms_r318, 1, 0, p; }
+	setp.ne.b32 	ms_p49, ms_r318, 0;
+	@ms_p49 bra 	memsys_BB24_43;
+	mov.u32 ms_r319, %%lanemask_lt;
+	mov.u32 ms_r320, %%lanemask_ge;
+	or.b32 	ms_r322, ms_r320, ms_r319;
+	and.b32 	ms_r372, ms_r322, ms_r312;
+	shr.u32 	ms_r24, ms_r374, 4;
+	cvt.u64.u32 	ms_rd84, ms_r24;
+	match.all.sync.b64 ms_r321, ms_rd84, ms_r372;
+	setp.ne.b32 	ms_p50, ms_r321, 0;
+	@ms_p50 bra 	memsys_BB24_42;
+	mov.u32 ms_r323, %%laneid;
+	and.b32 	ms_r324, ms_r323, 31;
+	mov.b32 	ms_r325, 1;
+	shl.b32 	ms_r372, ms_r325, ms_r324;
+memsys_BB24_42:
+	popc.b32 	ms_r327, ms_r372;
+	mul.lo.s32 	ms_r328, ms_r327, ms_r24;
+	mov.u32 ms_r326, %%lanemask_lt;
+	and.b32 	ms_r329, ms_r326, ms_r372;
+	setp.eq.b32 	ms_p61, ms_r329, 0;
+	shl.b32 	ms_r374, ms_r328, 4;
+	cvt.u64.u32 	ms_rd110, ms_r327;
+	bra.uni 	memsys_BB24_43;
+memsys_BB24_34:
+	shr.u32 	ms_r23, ms_r374, 4;
+	cvt.u64.u32 	ms_rd85, ms_r23;
+	mov.b32 	ms_r335, -1;
+	match.all.sync.b64 ms_r330, ms_rd85, ms_r335;
+	setp.ne.b32 	ms_p51, ms_r330, 0;
+	@ms_p51 bra 	memsys_BB24_36;
+	bra.uni 	memsys_BB24_35;
+memsys_BB24_36:
+	shl.b32 	ms_r371, ms_r23, 5;
+	bra.uni 	memsys_BB24_37;
+memsys_BB24_35:
+	mov.u32 ms_r331, %%laneid;
+	mov.u32 ms_r332, %%laneid;
+	xor.b32 	ms_r334, ms_r332, 1;
+	shfl.sync.idx.b32 ms_r333, ms_r23, ms_r334, 31, ms_r335;
+	add.s32 	ms_r338, ms_r333, ms_r23;
+	mov.u32 ms_r336, %%laneid;
+	xor.b32 	ms_r339, ms_r336, 2;
+	shfl.sync.idx.b32 ms_r337, ms_r338, ms_r339, 31, ms_r335;
+	add.s32 	ms_r342, ms_r337, ms_r338;
+	mov.u32 ms_r340, %%laneid;
+	xor.b32 	ms_r343, ms_r340, 4;
+	shfl.sync.idx.b32 ms_r341, ms_r342, ms_r343, 31, ms_r335;
+	add.s32 	ms_r346, ms_r341, ms_r342;
+	mov.u32 ms_r344, %%laneid;
+	xor.b32 	ms_r347, ms_r344, 8;
+	shfl.sync.idx.b32 ms_r345, ms_r346, ms_r347, 31, ms_r335;
+	add.s32 	ms_r350, ms_r345, ms_r346;
+	mov.u32 ms_r348, %%laneid;
+	xor.b32 	ms_r351, ms_r348, 16;
+	shfl.sync.idx.b32 ms_r349, ms_r350, ms_r351, 31, ms_r335;
+	add.s32 	ms_r371, ms_r349, ms_r350;
+memsys_BB24_37:
+	mov.u32 ms_r352, %%lanemask_lt;
+	setp.eq.b32 	ms_p61, ms_r352, 0;
+	shr.u32 	ms_r373, ms_r371, 18;
+	shl.b32 	ms_r374, ms_r371, 4;
+	mov.b64 	ms_rd110, 32;
+memsys_BB24_43:
 	not.pred 	ms_p52, ms_p61;
-	@ms_p52 bra 	memsys_BB24_55;
-	and.b32 	ms_r344, ms_r366, 4194288;
-	cvt.u64.u32 	ms_rd89, ms_r344;
-	mov.u32 ms_r343, %%smid;
-	shl.b32 	ms_r345, ms_r343, 7;
-	and.b32 	ms_r346, ms_r345, 3968;
-	add.s32 	ms_r347, ms_r346, 384;
-	cvt.u64.u32 	ms_rd93, ms_r347;
-	add.s64 	ms_rd94, ms_rd7, ms_rd93;
-	add.s64 	ms_rd88, ms_rd94, 8192;
-	atom.relaxed.gpu.global.add.u64 ms_rd87, [ms_rd88], ms_rd89;
-	add.s64 	ms_rd91, ms_rd94, 8;
-	ld.relaxed.gpu.global.u64 ms_rd90, [ms_rd91];
-	add.s64 	ms_rd92, ms_rd94, 4096;
-	red.relaxed.gpu.global.add.u64 [ms_rd92], ms_rd111;
-	setp.ne.b32 	ms_p53, ms_r365, 0;
-	@ms_p53 bra 	memsys_BB24_59;
-	bra.uni 	memsys_BB24_49;
-memsys_BB24_59:
-	cvt.u64.u32 	ms_rd96, ms_r365;
-	add.s64 	ms_rd95, ms_rd94, 4112;
-	red.relaxed.gpu.global.add.u64 [ms_rd95], ms_rd96;
-memsys_BB24_49:
-	add.s64 	ms_rd2, ms_rd87, ms_rd89;
-	add.s64 	ms_rd97, ms_rd87, -131072;
-	setp.lt.u64 	ms_p54, ms_rd97, -262144;
+	@ms_p52 bra 	memsys_BB24_51;
+	and.b32 	ms_r354, ms_r374, 4194288;
+	cvt.u64.u32 	ms_rd88, ms_r354;
+	mov.u32 ms_r353, %%smid;
+	shl.b32 	ms_r355, ms_r353, 7;
+	and.b32 	ms_r356, ms_r355, 3968;
+	add.s32 	ms_r357, ms_r356, 384;
+	cvt.u64.u32 	ms_rd92, ms_r357;
+	add.s64 	ms_rd93, ms_rd7, ms_rd92;
+	add.s64 	ms_rd87, ms_rd93, 8192;
+	atom.relaxed.gpu.global.add.u64 ms_rd86, [ms_rd87], ms_rd88;
+	add.s64 	ms_rd90, ms_rd93, 8;
+	ld.relaxed.gpu.global.u64 ms_rd89, [ms_rd90];
+	add.s64 	ms_rd91, ms_rd93, 4096;
+	red.relaxed.gpu.global.add.u64 [ms_rd91], ms_rd110;
+	setp.ne.b32 	ms_p53, ms_r373, 0;
+	@ms_p53 bra 	memsys_BB24_55;
+	bra.uni 	memsys_BB24_45;
+memsys_BB24_55:
+	cvt.u64.u32 	ms_rd95, ms_r373;
+	add.s64 	ms_rd94, ms_rd93, 4112;
+	red.relaxed.gpu.global.add.u64 [ms_rd94], ms_rd95;
+memsys_BB24_45:
+	add.s64 	ms_rd2, ms_rd86, ms_rd88;
+	add.s64 	ms_rd96, ms_rd86, -131072;
+	setp.lt.u64 	ms_p54, ms_rd96, -262144;
 	add.s64 	ms_rd3, ms_rd2, 131072;
 	setp.lt.u64 	ms_p55, ms_rd3, 262144;
 	or.pred 	ms_p56, ms_p54, ms_p55;
-	@ms_p56 bra 	memsys_BB24_50;
-	bra.uni 	memsys_BB24_52;
-memsys_BB24_50:
-	setp.gt.s64 	ms_p59, ms_rd2, ms_rd90;
+	@ms_p56 bra 	memsys_BB24_46;
+	bra.uni 	memsys_BB24_48;
+memsys_BB24_46:
+	setp.gt.s64 	ms_p59, ms_rd2, ms_rd89;
 	and.pred 	ms_p60, ms_p55, ms_p59;
-	@ms_p60 bra 	memsys_BB24_51;
-	bra.uni 	memsys_BB24_55;
-memsys_BB24_51:
-	red.relaxed.gpu.global.max.u64 [ms_rd91], ms_rd2;
-	bra.uni 	memsys_BB24_55;
-memsys_BB24_52:
-	mov.b64 	ms_rd99, 0;
-	atom.relaxed.gpu.global.exch.b64 ms_rd98, [ms_rd88], ms_rd99;
-	setp.lt.s64 	ms_p57, ms_rd98, 1;
-	@ms_p57 bra 	memsys_BB24_60;
-	add.s64 	ms_rd101, ms_rd7, 312;
-	ld.relaxed.gpu.global.u64 ms_rd100, [ms_rd101];
+	@ms_p60 bra 	memsys_BB24_47;
+	bra.uni 	memsys_BB24_51;
+memsys_BB24_47:
+	red.relaxed.gpu.global.max.u64 [ms_rd90], ms_rd2;
+	bra.uni 	memsys_BB24_51;
+memsys_BB24_48:
+	mov.b64 	ms_rd98, 0;
+	atom.relaxed.gpu.global.exch.b64 ms_rd97, [ms_rd87], ms_rd98;
+	setp.lt.s64 	ms_p57, ms_rd97, 1;
+	@ms_p57 bra 	memsys_BB24_56;
+	add.s64 	ms_rd100, ms_rd7, 312;
+	ld.relaxed.gpu.global.u64 ms_rd99, [ms_rd100];
+	add.s64 	ms_rd102, ms_rd7, 304;
+	atom.relaxed.gpu.global.add.u64 ms_rd101, [ms_rd102], ms_rd97;
+	add.s64 	ms_rd4, ms_rd101, ms_rd97;
+	setp.gt.s64 	ms_p58, ms_rd4, ms_rd99;
+	@ms_p58 bra 	memsys_BB24_50;
+	bra.uni 	memsys_BB24_51;
+memsys_BB24_50:
+	red.relaxed.gpu.global.max.u64 [ms_rd100], ms_rd4;
+	bra.uni 	memsys_BB24_51;
+memsys_BB24_56:
 	add.s64 	ms_rd103, ms_rd7, 304;
-	atom.relaxed.gpu.global.add.u64 ms_rd102, [ms_rd103], ms_rd98;
-	add.s64 	ms_rd4, ms_rd102, ms_rd98;
-	setp.gt.s64 	ms_p58, ms_rd4, ms_rd100;
-	@ms_p58 bra 	memsys_BB24_54;
-	bra.uni 	memsys_BB24_55;
-memsys_BB24_54:
-	red.relaxed.gpu.global.max.u64 [ms_rd101], ms_rd4;
-	bra.uni 	memsys_BB24_55;
-memsys_BB24_60:
-	add.s64 	ms_rd104, ms_rd7, 304;
-	red.relaxed.gpu.global.add.u64 [ms_rd104], ms_rd98;
-memsys_BB24_55:
-	mov.b64 %0, ms_rd110;
+	red.relaxed.gpu.global.add.u64 [ms_rd103], ms_rd97;
+memsys_BB24_51:
+	mov.b64 %0, ms_rd109;
 	bra memsys_end;
 memsys_end:
 })"
     : "=l"(result) : "l"(a), "l"(NRT_binding_3) : "memory");
+  return result;
+}
+
+__device__ __forceinline__ unsigned memsys::detail::stage_rejoin(size_t a) {
+  unsigned result;
+  asm volatile(R"({
+	.reg .pred 	ms_p<6>;
+	.reg .b32 	ms_r<11>;
+	cvt.u32.u64 ms_r4, %1;
+	mov.u32 ms_r2, %%lanemask_lt;
+	mov.u32 ms_r3, %%lanemask_ge;
+	setp.ne.b32 	ms_p1, ms_r4, -1;
+	@ms_p1 bra 	memsys_BB29_5;
+	bra.uni 	memsys_BB29_1;
+memsys_BB29_5:
+	or.b32 	ms_r5, ms_r3, ms_r2;
+	and.b32 	ms_r1, ms_r5, ms_r4;
+	setp.ne.b32 	ms_p2, ms_r1, 0;
+	@ms_p2 bra 	memsys_BB29_7;
+	bra.uni 	memsys_BB29_6;
+memsys_BB29_7:
+	bar.warp.sync ms_r1;
+	bra.uni 	memsys_BB29_6;
+memsys_BB29_1:
+	activemask.b32 ms_r6;
+	setp.eq.b32 	ms_p3, ms_r6, -1;
+	@ms_p3 bra 	memsys_BB29_6;
+	mov.b32 	ms_r7, -1;
+	bar.warp.sync ms_r7;
+	activemask.b32 ms_r8;
+	setp.eq.b32 	ms_p4, ms_r8, -1;
+	@ms_p4 bra 	memsys_BB29_6;
+	bar.warp.sync ms_r7;
+	activemask.b32 ms_r9;
+	setp.eq.b32 	ms_p5, ms_r9, -1;
+	@ms_p5 bra 	memsys_BB29_6;
+	mov.b32 	ms_r10, -1;
+	bar.warp.sync ms_r10;
+memsys_BB29_6:
+	bra memsys_end;
+memsys_end:
+})"
+    : "=r"(result) : "l"(a) : "memory");
   return result;
 }
 
@@ -848,7 +925,7 @@ __device__ __forceinline__ unsigned memsys::detail::stage_free(size_t a) {
 	cvt.u64.u64 ms_rd7, %1;
 	setp.eq.b64 	ms_p3, ms_rd7, 0;
 	mov.b32 	ms_r335, 0;
-	@ms_p3 bra 	memsys_BB26_93;
+	@ms_p3 bra 	memsys_BB27_93;
 	mov.u32 ms_r21, %%smid;
 	cvta.to.global.u64 ms_rd8, %2;
 	shl.b32 	ms_r24, ms_r21, 7;
@@ -868,19 +945,19 @@ __device__ __forceinline__ unsigned memsys::detail::stage_free(size_t a) {
 	shr.u64 	ms_rd174, ms_rd11, 32;
 	sub.s64 	ms_rd175, ms_rd1, ms_rd13;
 	and.b64 	ms_rd176, ms_rd12, 4294967295;
-	@ms_p4 bra 	memsys_BB26_25;
-	bra.uni 	memsys_BB26_2;
-memsys_BB26_25:
+	@ms_p4 bra 	memsys_BB27_25;
+	bra.uni 	memsys_BB27_2;
+memsys_BB27_25:
 	add.s32 	ms_r27, ms_r23, -1;
 	and.b32 	ms_r28, ms_r23, ms_r27;
 	setp.eq.b32 	ms_p5, ms_r28, 0;
-	@ms_p5 bra 	memsys_BB26_27;
+	@ms_p5 bra 	memsys_BB27_27;
 	mov.u32 ms_r29, %%laneid;
 	cvt.u64.u32 	ms_rd16, ms_r29;
 	{ .reg .pred p; .reg .b32 peers; match.all.sync.b64 peers|p, ms_rd16, ms_r23; selp.u32 ms_r30, 1, 0, p; }
 	setp.eq.b32 	ms_p6, ms_r30, 0;
-	@ms_p6 bra 	memsys_BB26_48;
-memsys_BB26_27:
+	@ms_p6 bra 	memsys_BB27_48;
+memsys_BB27_27:
 	shr.u64 	ms_rd3, ms_rd175, 16;
 	setp.ge.u64 	ms_p31, ms_rd3, ms_rd176;
 	fence.acq_rel.gpu;
@@ -888,7 +965,7 @@ memsys_BB26_27:
 	mov.b32 	ms_r317, 47;
 	mov.b32 	ms_r330, 0;
 	mov.b32 	ms_r318, ms_r330;
-	@ms_p31 bra 	memsys_BB26_29;
+	@ms_p31 bra 	memsys_BB27_29;
 	cvt.u32.u64 	ms_r319, ms_rd3;
 	mov.u32 ms_r119, %%smid;
 	shl.b32 	ms_r121, ms_r119, 7;
@@ -911,7 +988,7 @@ memsys_BB26_27:
 	and.b64 	ms_rd70, ms_rd63, 549755813888;
 	setp.eq.b64 	ms_p32, ms_rd70, 0;
 	selp.b32 	ms_r317, 47, 48, ms_p32;
-memsys_BB26_29:
+memsys_BB27_29:
 	and.b32 	ms_r329, ms_r330, 255;
 	add.s32 	ms_r328, ms_r329, -1;
 	setp.lt.u32 	ms_p33, ms_r328, 47;
@@ -926,12 +1003,12 @@ memsys_BB26_29:
 	min.u32 	ms_r135, ms_r134, 32;
 	selp.b32 	ms_r8, ms_r328, ms_r135, ms_p33;
 	setp.gt.u32 	ms_p34, ms_r8, 32;
-	@ms_p34 bra 	memsys_BB26_31;
-	bra.uni 	memsys_BB26_30;
-memsys_BB26_31:
+	@ms_p34 bra 	memsys_BB27_31;
+	bra.uni 	memsys_BB27_30;
+memsys_BB27_31:
 	sub.s32 	ms_r320, 48, ms_r8;
-	bra.uni 	memsys_BB26_32;
-memsys_BB26_2:
+	bra.uni 	memsys_BB27_32;
+memsys_BB27_2:
 	shr.u64 	ms_rd2, ms_rd175, 16;
 	setp.ge.u64 	ms_p49, ms_rd2, ms_rd176;
 	setp.lt.u64 	ms_p50, ms_rd2, ms_rd176;
@@ -945,14 +1022,14 @@ memsys_BB26_2:
 	mov.b32 	ms_r312, 47;
 	mov.b32 	ms_r311, 0;
 	mov.b32 	ms_r313, ms_r311;
-	@ms_p49 bra 	memsys_BB26_4;
+	@ms_p49 bra 	memsys_BB27_4;
 	mov.u32 ms_r179, %%lanemask_lt;
 	and.b32 	ms_r180, ms_r179, ms_r175;
 	setp.eq.b32 	ms_p51, ms_r180, 0;
 	mov.b32 	ms_r313, ms_r311;
-	@ms_p51 bra 	memsys_BB26_94;
-	bra.uni 	memsys_BB26_4;
-memsys_BB26_94:
+	@ms_p51 bra 	memsys_BB27_94;
+	bra.uni 	memsys_BB27_4;
+memsys_BB27_94:
 	mov.u32 ms_r181, %%smid;
 	shl.b32 	ms_r183, ms_r181, 7;
 	and.b32 	ms_r184, ms_r183, 3968;
@@ -977,7 +1054,7 @@ memsys_BB26_94:
 	setp.eq.b64 	ms_p52, ms_rd116, 0;
 	selp.b32 	ms_r312, 47, 48, ms_p52;
 	mov.pred 	ms_p1, -1;
-memsys_BB26_4:
+memsys_BB27_4:
 	neg.s32 	ms_r194, ms_r175;
 	and.b32 	ms_r191, ms_r175, ms_r194;
 	bfind.u32 ms_r190, ms_r191;
@@ -998,12 +1075,12 @@ memsys_BB26_4:
 	cvt.u32.u64 	ms_r202, ms_rd175;
 	and.b32 	ms_r2, ms_r202, 65535;
 	setp.gt.u32 	ms_p54, ms_r1, 32;
-	@ms_p54 bra 	memsys_BB26_6;
-	bra.uni 	memsys_BB26_5;
-memsys_BB26_6:
+	@ms_p54 bra 	memsys_BB27_6;
+	bra.uni 	memsys_BB27_5;
+memsys_BB27_6:
 	sub.s32 	ms_r314, 48, ms_r1;
-	bra.uni 	memsys_BB26_7;
-memsys_BB26_30:
+	bra.uni 	memsys_BB27_7;
+memsys_BB27_30:
 	shl.b32 	ms_r137, ms_r8, 4;
 	and.b32 	ms_r138, ms_r137, 48;
 	mov.b64 	ms_rd71, 658663170978353152;
@@ -1012,10 +1089,10 @@ memsys_BB26_30:
 	and.b32 	ms_r140, ms_r139, 8174;
 	shr.u32 	ms_r141, ms_r8, 2;
 	shr.u32 	ms_r320, ms_r140, ms_r141;
-memsys_BB26_32:
-	@ms_p33 bra 	memsys_BB26_34;
-	bra.uni 	memsys_BB26_33;
-memsys_BB26_34:
+memsys_BB27_32:
+	@ms_p33 bra 	memsys_BB27_34;
+	bra.uni 	memsys_BB27_33;
+memsys_BB27_34:
 	cvt.u32.u64 	ms_r136, ms_rd175;
 	and.b32 	ms_r9, ms_r136, 65535;
 	mad.lo.s32 	ms_r142, ms_r320, ms_r9, 65535;
@@ -1035,22 +1112,22 @@ memsys_BB26_34:
 	shr.u64 	ms_rd81, ms_rd79, ms_r148;
 	or.b64 	ms_rd74, ms_rd80, ms_rd81;
 	red.relaxed.gpu.global.and.b64 [ms_rd73], ms_rd74;
-	@ms_p31 bra 	memsys_BB26_71;
-	bra.uni 	memsys_BB26_35;
-memsys_BB26_33:
+	@ms_p31 bra 	memsys_BB27_71;
+	bra.uni 	memsys_BB27_35;
+memsys_BB27_33:
 	setp.lt.u64 	ms_p35, ms_rd3, ms_rd176;
-	@ms_p35 bra 	memsys_BB26_35;
-	bra.uni 	memsys_BB26_71;
-memsys_BB26_35:
+	@ms_p35 bra 	memsys_BB27_35;
+	bra.uni 	memsys_BB27_71;
+memsys_BB27_35:
 	setp.gt.u32 	ms_p36, ms_r328, 46;
-	@ms_p36 bra 	memsys_BB26_41;
+	@ms_p36 bra 	memsys_BB27_41;
 	setp.gt.u32 	ms_p37, ms_r329, 33;
-	@ms_p37 bra 	memsys_BB26_38;
-	bra.uni 	memsys_BB26_37;
-memsys_BB26_38:
+	@ms_p37 bra 	memsys_BB27_38;
+	bra.uni 	memsys_BB27_37;
+memsys_BB27_38:
 	sub.s32 	ms_r321, 49, ms_r329;
-	bra.uni 	memsys_BB26_39;
-memsys_BB26_5:
+	bra.uni 	memsys_BB27_39;
+memsys_BB27_5:
 	shl.b32 	ms_r203, ms_r1, 4;
 	and.b32 	ms_r204, ms_r203, 48;
 	mov.b64 	ms_rd117, 658663170978353152;
@@ -1059,7 +1136,7 @@ memsys_BB26_5:
 	and.b32 	ms_r206, ms_r205, 8174;
 	shr.u32 	ms_r207, ms_r1, 2;
 	shr.u32 	ms_r314, ms_r206, ms_r207;
-memsys_BB26_7:
+memsys_BB27_7:
 	mad.lo.s32 	ms_r3, ms_r314, ms_r2, 65535;
 	shr.u32 	ms_r213, ms_r3, 16;
 	mov.u32 ms_r208, %%lanemask_lt;
@@ -1079,12 +1156,12 @@ memsys_BB26_7:
 	mov.u32 ms_r215, %%lanemask_lt;
 	selp.b32 	ms_r217, 1, 0, ms_p59;
 	{ .reg .pred p; setp.ne.u32 p, ms_r217, 0; vote.sync.ballot.b32 ms_r216, p, ms_r214; }
-	@ms_p59 bra 	memsys_BB26_10;
-	bra.uni 	memsys_BB26_8;
-memsys_BB26_10:
-	@ms_p53 bra 	memsys_BB26_98;
-	bra.uni 	memsys_BB26_11;
-memsys_BB26_98:
+	@ms_p59 bra 	memsys_BB27_10;
+	bra.uni 	memsys_BB27_8;
+memsys_BB27_10:
+	@ms_p53 bra 	memsys_BB27_98;
+	bra.uni 	memsys_BB27_11;
+memsys_BB27_98:
 	not.b32 	ms_r220, ms_r215;
 	and.b32 	ms_r221, ms_r175, ms_r220;
 	add.s32 	ms_r222, ms_r221, -1;
@@ -1110,13 +1187,13 @@ memsys_BB26_98:
 	shl.b64 	ms_rd126, ms_rd125, ms_r4;
 	not.b64 	ms_rd120, ms_rd126;
 	red.relaxed.gpu.global.and.b64 [ms_rd119], ms_rd120;
-memsys_BB26_8:
-	@ms_p1 bra 	memsys_BB26_9;
-	bra.uni 	memsys_BB26_71;
-memsys_BB26_9:
+memsys_BB27_8:
+	@ms_p1 bra 	memsys_BB27_9;
+	bra.uni 	memsys_BB27_71;
+memsys_BB27_9:
 	selp.b32 	ms_r315, 1, 0, ms_p53;
-	bra.uni 	memsys_BB26_12;
-memsys_BB26_48:
+	bra.uni 	memsys_BB27_12;
+memsys_BB27_48:
 	mov.u32 ms_r31, %%lanemask_lt;
 	mov.u32 ms_r32, %%lanemask_ge;
 	or.b32 	ms_r35, ms_r32, ms_r31;
@@ -1133,14 +1210,14 @@ memsys_BB26_48:
 	mov.b32 	ms_r323, 47;
 	mov.b32 	ms_r322, 0;
 	mov.b32 	ms_r324, ms_r322;
-	@ms_p7 bra 	memsys_BB26_50;
+	@ms_p7 bra 	memsys_BB27_50;
 	mov.u32 ms_r37, %%lanemask_lt;
 	and.b32 	ms_r38, ms_r37, ms_r33;
 	setp.eq.b32 	ms_p9, ms_r38, 0;
 	mov.b32 	ms_r324, ms_r322;
-	@ms_p9 bra 	memsys_BB26_95;
-	bra.uni 	memsys_BB26_50;
-memsys_BB26_95:
+	@ms_p9 bra 	memsys_BB27_95;
+	bra.uni 	memsys_BB27_50;
+memsys_BB27_95:
 	mov.u32 ms_r39, %%smid;
 	shl.b32 	ms_r41, ms_r39, 7;
 	and.b32 	ms_r42, ms_r41, 3968;
@@ -1165,7 +1242,7 @@ memsys_BB26_95:
 	setp.eq.b64 	ms_p10, ms_rd26, 0;
 	selp.b32 	ms_r323, 47, 48, ms_p10;
 	mov.pred 	ms_p2, -1;
-memsys_BB26_50:
+memsys_BB27_50:
 	neg.s32 	ms_r52, ms_r33;
 	and.b32 	ms_r49, ms_r33, ms_r52;
 	bfind.u32 ms_r48, ms_r49;
@@ -1186,26 +1263,26 @@ memsys_BB26_50:
 	cvt.u32.u64 	ms_r60, ms_rd175;
 	and.b32 	ms_r13, ms_r60, 65535;
 	setp.gt.u32 	ms_p12, ms_r12, 32;
-	@ms_p12 bra 	memsys_BB26_52;
-	bra.uni 	memsys_BB26_51;
-memsys_BB26_52:
+	@ms_p12 bra 	memsys_BB27_52;
+	bra.uni 	memsys_BB27_51;
+memsys_BB27_52:
 	sub.s32 	ms_r325, 48, ms_r12;
-	bra.uni 	memsys_BB26_53;
-memsys_BB26_11:
+	bra.uni 	memsys_BB27_53;
+memsys_BB27_11:
 	mov.b32 	ms_r315, 0;
-	@ms_p1 bra 	memsys_BB26_12;
-	bra.uni 	memsys_BB26_71;
-memsys_BB26_12:
+	@ms_p1 bra 	memsys_BB27_12;
+	bra.uni 	memsys_BB27_71;
+memsys_BB27_12:
 	popc.b32 	ms_r6, ms_r175;
 	setp.eq.b32 	ms_p60, ms_r315, 0;
-	@ms_p60 bra 	memsys_BB26_18;
+	@ms_p60 bra 	memsys_BB27_18;
 	setp.gt.u32 	ms_p61, ms_r328, 32;
-	@ms_p61 bra 	memsys_BB26_15;
-	bra.uni 	memsys_BB26_14;
-memsys_BB26_15:
+	@ms_p61 bra 	memsys_BB27_15;
+	bra.uni 	memsys_BB27_14;
+memsys_BB27_15:
 	sub.s32 	ms_r316, 49, ms_r329;
-	bra.uni 	memsys_BB26_16;
-memsys_BB26_37:
+	bra.uni 	memsys_BB27_16;
+memsys_BB27_37:
 	shl.b32 	ms_r149, ms_r328, 4;
 	and.b32 	ms_r150, ms_r149, 48;
 	mov.b64 	ms_rd82, 658663170978353152;
@@ -1214,16 +1291,16 @@ memsys_BB26_37:
 	and.b32 	ms_r152, ms_r151, 8174;
 	shr.u32 	ms_r153, ms_r328, 2;
 	shr.u32 	ms_r321, ms_r152, ms_r153;
-memsys_BB26_39:
+memsys_BB27_39:
 	setp.ne.b32 	ms_p38, ms_r318, ms_r321;
-	@ms_p38 bra 	memsys_BB26_41;
+	@ms_p38 bra 	memsys_BB27_41;
 	setp.eq.b32 	ms_p40, ms_r318, 1;
 	selp.b32 	ms_r317, ms_r317, ms_r328, ms_p40;
-	bra.uni 	memsys_BB26_42;
-memsys_BB26_41:
+	bra.uni 	memsys_BB27_42;
+memsys_BB27_41:
 	setp.ne.b32 	ms_p39, ms_r318, 1;
-	@ms_p39 bra 	memsys_BB26_71;
-memsys_BB26_42:
+	@ms_p39 bra 	memsys_BB27_71;
+memsys_BB27_42:
 	shr.u32 	ms_r10, ms_r319, 6;
 	and.b32 	ms_r154, ms_r319, 63;
 	mov.b64 	ms_rd87, 1;
@@ -1237,7 +1314,7 @@ memsys_BB26_42:
 	add.s64 	ms_rd85, ms_rd89, 8;
 	atom.acquire.gpu.global.or.b64 ms_rd84, [ms_rd85], ms_rd86;
 	setp.ne.b64 	ms_p41, ms_rd84, 0;
-	@ms_p41 bra 	memsys_BB26_45;
+	@ms_p41 bra 	memsys_BB27_45;
 	shr.u32 	ms_r159, ms_r319, 18;
 	and.b32 	ms_r160, ms_r10, 63;
 	and.b64 	ms_rd93, ms_rd173, 65535;
@@ -1259,19 +1336,19 @@ memsys_BB26_42:
 	shl.b64 	ms_rd92, ms_rd87, ms_r167;
 	atom.acquire.gpu.global.or.b64 ms_rd90, [ms_rd91], ms_rd92;
 	setp.ne.b64 	ms_p43, ms_rd90, 0;
-	@ms_p43 bra 	memsys_BB26_45;
+	@ms_p43 bra 	memsys_BB27_45;
 	add.s32 	ms_r168, ms_r165, 32768;
 	cvt.u64.u32 	ms_rd100, ms_r168;
 	add.s64 	ms_rd102, ms_rd9, ms_rd100;
 	shl.b64 	ms_rd103, ms_rd87, ms_r160;
 	atom.acquire.gpu.global.or.b64 ms_rd101, [ms_rd102], ms_rd103;
-memsys_BB26_45:
+memsys_BB27_45:
 	popc.b64 	ms_r169, ms_rd84;
 	setp.ne.b32 	ms_p44, ms_r169, 16;
 	setp.ne.b32 	ms_p45, ms_r317, 47;
 	or.pred 	ms_p46, ms_p45, ms_p44;
 	or.pred 	ms_p47, ms_p36, ms_p46;
-	@ms_p47 bra 	memsys_BB26_71;
+	@ms_p47 bra 	memsys_BB27_71;
 	shl.b32 	ms_r171, ms_r10, 7;
 	and.b32 	ms_r172, ms_r171, 3968;
 	add.s32 	ms_r173, ms_r172, 384;
@@ -1281,10 +1358,10 @@ memsys_BB26_45:
 	shr.u32 	ms_r174, ms_r319, 12;
 	ld.relaxed.gpu.global.u32 ms_r170, [ms_rd106];
 	setp.ge.u32 	ms_p48, ms_r174, ms_r170;
-	@ms_p48 bra 	memsys_BB26_71;
+	@ms_p48 bra 	memsys_BB27_71;
 	st.relaxed.gpu.global.u32 [ms_rd106], ms_r174;
-	bra.uni 	memsys_BB26_71;
-memsys_BB26_51:
+	bra.uni 	memsys_BB27_71;
+memsys_BB27_51:
 	shl.b32 	ms_r61, ms_r12, 4;
 	and.b32 	ms_r62, ms_r61, 48;
 	mov.b64 	ms_rd27, 658663170978353152;
@@ -1293,7 +1370,7 @@ memsys_BB26_51:
 	and.b32 	ms_r64, ms_r63, 8174;
 	shr.u32 	ms_r65, ms_r12, 2;
 	shr.u32 	ms_r325, ms_r64, ms_r65;
-memsys_BB26_53:
+memsys_BB27_53:
 	mad.lo.s32 	ms_r14, ms_r325, ms_r13, 65535;
 	shr.u32 	ms_r71, ms_r14, 16;
 	mov.u32 ms_r66, %%lanemask_lt;
@@ -1312,12 +1389,12 @@ memsys_BB26_53:
 	mov.u32 ms_r72, %%lanemask_lt;
 	selp.b32 	ms_r74, 1, 0, ms_p17;
 	{ .reg .pred p; setp.ne.u32 p, ms_r74, 0; vote.sync.ballot.b32 ms_r73, p, ms_r11; }
-	@ms_p17 bra 	memsys_BB26_56;
-	bra.uni 	memsys_BB26_54;
-memsys_BB26_56:
-	@ms_p11 bra 	memsys_BB26_99;
-	bra.uni 	memsys_BB26_57;
-memsys_BB26_99:
+	@ms_p17 bra 	memsys_BB27_56;
+	bra.uni 	memsys_BB27_54;
+memsys_BB27_56:
+	@ms_p11 bra 	memsys_BB27_99;
+	bra.uni 	memsys_BB27_57;
+memsys_BB27_99:
 	not.b32 	ms_r77, ms_r72;
 	and.b32 	ms_r78, ms_r33, ms_r77;
 	add.s32 	ms_r79, ms_r78, -1;
@@ -1343,13 +1420,13 @@ memsys_BB26_99:
 	shl.b64 	ms_rd36, ms_rd35, ms_r15;
 	not.b64 	ms_rd30, ms_rd36;
 	red.relaxed.gpu.global.and.b64 [ms_rd29], ms_rd30;
-memsys_BB26_54:
-	@ms_p2 bra 	memsys_BB26_55;
-	bra.uni 	memsys_BB26_71;
-memsys_BB26_55:
+memsys_BB27_54:
+	@ms_p2 bra 	memsys_BB27_55;
+	bra.uni 	memsys_BB27_71;
+memsys_BB27_55:
 	selp.b32 	ms_r326, 1, 0, ms_p11;
-	bra.uni 	memsys_BB26_58;
-memsys_BB26_14:
+	bra.uni 	memsys_BB27_58;
+memsys_BB27_14:
 	shl.b32 	ms_r235, ms_r328, 4;
 	and.b32 	ms_r236, ms_r235, 48;
 	mov.b64 	ms_rd127, 658663170978353152;
@@ -1358,17 +1435,17 @@ memsys_BB26_14:
 	and.b32 	ms_r238, ms_r237, 8174;
 	shr.u32 	ms_r239, ms_r328, 2;
 	shr.u32 	ms_r316, ms_r238, ms_r239;
-memsys_BB26_16:
+memsys_BB27_16:
 	sub.s32 	ms_r240, ms_r313, ms_r316;
 	setp.ge.u32 	ms_p62, ms_r240, ms_r6;
-	@ms_p62 bra 	memsys_BB26_18;
+	@ms_p62 bra 	memsys_BB27_18;
 	setp.eq.b32 	ms_p64, ms_r313, ms_r6;
 	selp.b32 	ms_r312, ms_r312, ms_r328, ms_p64;
-	bra.uni 	memsys_BB26_19;
-memsys_BB26_18:
+	bra.uni 	memsys_BB27_19;
+memsys_BB27_18:
 	setp.ne.b32 	ms_p63, ms_r313, ms_r6;
-	@ms_p63 bra 	memsys_BB26_71;
-memsys_BB26_19:
+	@ms_p63 bra 	memsys_BB27_71;
+memsys_BB27_19:
 	shr.u32 	ms_r7, ms_r176, 6;
 	and.b32 	ms_r241, ms_r176, 63;
 	mov.b64 	ms_rd132, 1;
@@ -1382,7 +1459,7 @@ memsys_BB26_19:
 	add.s64 	ms_rd130, ms_rd134, 8;
 	atom.acquire.gpu.global.or.b64 ms_rd129, [ms_rd130], ms_rd131;
 	setp.ne.b64 	ms_p65, ms_rd129, 0;
-	@ms_p65 bra 	memsys_BB26_22;
+	@ms_p65 bra 	memsys_BB27_22;
 	shr.u32 	ms_r246, ms_r176, 18;
 	and.b32 	ms_r247, ms_r7, 63;
 	and.b64 	ms_rd138, ms_rd173, 65535;
@@ -1404,19 +1481,19 @@ memsys_BB26_19:
 	shl.b64 	ms_rd137, ms_rd132, ms_r254;
 	atom.acquire.gpu.global.or.b64 ms_rd135, [ms_rd136], ms_rd137;
 	setp.ne.b64 	ms_p67, ms_rd135, 0;
-	@ms_p67 bra 	memsys_BB26_22;
+	@ms_p67 bra 	memsys_BB27_22;
 	add.s32 	ms_r255, ms_r252, 32768;
 	cvt.u64.u32 	ms_rd145, ms_r255;
 	add.s64 	ms_rd147, ms_rd9, ms_rd145;
 	shl.b64 	ms_rd148, ms_rd132, ms_r247;
 	atom.acquire.gpu.global.or.b64 ms_rd146, [ms_rd147], ms_rd148;
-memsys_BB26_22:
+memsys_BB27_22:
 	popc.b64 	ms_r256, ms_rd129;
 	setp.ne.b32 	ms_p68, ms_r256, 16;
 	setp.ne.b32 	ms_p69, ms_r312, 47;
 	or.pred 	ms_p70, ms_p69, ms_p68;
 	or.pred 	ms_p71, ms_p60, ms_p70;
-	@ms_p71 bra 	memsys_BB26_71;
+	@ms_p71 bra 	memsys_BB27_71;
 	shl.b32 	ms_r258, ms_r7, 7;
 	and.b32 	ms_r259, ms_r258, 3968;
 	add.s32 	ms_r260, ms_r259, 384;
@@ -1426,24 +1503,24 @@ memsys_BB26_22:
 	shr.u32 	ms_r261, ms_r176, 12;
 	ld.relaxed.gpu.global.u32 ms_r257, [ms_rd151];
 	setp.ge.u32 	ms_p72, ms_r261, ms_r257;
-	@ms_p72 bra 	memsys_BB26_71;
+	@ms_p72 bra 	memsys_BB27_71;
 	st.relaxed.gpu.global.u32 [ms_rd151], ms_r261;
-	bra.uni 	memsys_BB26_71;
-memsys_BB26_57:
+	bra.uni 	memsys_BB27_71;
+memsys_BB27_57:
 	mov.b32 	ms_r326, 0;
-	@ms_p2 bra 	memsys_BB26_58;
-	bra.uni 	memsys_BB26_71;
-memsys_BB26_58:
+	@ms_p2 bra 	memsys_BB27_58;
+	bra.uni 	memsys_BB27_71;
+memsys_BB27_58:
 	popc.b32 	ms_r17, ms_r33;
 	setp.eq.b32 	ms_p18, ms_r326, 0;
-	@ms_p18 bra 	memsys_BB26_64;
+	@ms_p18 bra 	memsys_BB27_64;
 	setp.gt.u32 	ms_p19, ms_r328, 32;
-	@ms_p19 bra 	memsys_BB26_61;
-	bra.uni 	memsys_BB26_60;
-memsys_BB26_61:
+	@ms_p19 bra 	memsys_BB27_61;
+	bra.uni 	memsys_BB27_60;
+memsys_BB27_61:
 	sub.s32 	ms_r327, 49, ms_r329;
-	bra.uni 	memsys_BB26_62;
-memsys_BB26_60:
+	bra.uni 	memsys_BB27_62;
+memsys_BB27_60:
 	shl.b32 	ms_r92, ms_r328, 4;
 	and.b32 	ms_r93, ms_r92, 48;
 	mov.b64 	ms_rd37, 658663170978353152;
@@ -1452,17 +1529,17 @@ memsys_BB26_60:
 	and.b32 	ms_r95, ms_r94, 8174;
 	shr.u32 	ms_r96, ms_r328, 2;
 	shr.u32 	ms_r327, ms_r95, ms_r96;
-memsys_BB26_62:
+memsys_BB27_62:
 	sub.s32 	ms_r97, ms_r324, ms_r327;
 	setp.ge.u32 	ms_p20, ms_r97, ms_r17;
-	@ms_p20 bra 	memsys_BB26_64;
+	@ms_p20 bra 	memsys_BB27_64;
 	setp.eq.b32 	ms_p22, ms_r324, ms_r17;
 	selp.b32 	ms_r323, ms_r323, ms_r328, ms_p22;
-	bra.uni 	memsys_BB26_65;
-memsys_BB26_64:
+	bra.uni 	memsys_BB27_65;
+memsys_BB27_64:
 	setp.ne.b32 	ms_p21, ms_r324, ms_r17;
-	@ms_p21 bra 	memsys_BB26_71;
-memsys_BB26_65:
+	@ms_p21 bra 	memsys_BB27_71;
+memsys_BB27_65:
 	shr.u32 	ms_r18, ms_r34, 6;
 	and.b32 	ms_r98, ms_r34, 63;
 	mov.b64 	ms_rd42, 1;
@@ -1476,7 +1553,7 @@ memsys_BB26_65:
 	add.s64 	ms_rd40, ms_rd44, 8;
 	atom.acquire.gpu.global.or.b64 ms_rd39, [ms_rd40], ms_rd41;
 	setp.ne.b64 	ms_p23, ms_rd39, 0;
-	@ms_p23 bra 	memsys_BB26_68;
+	@ms_p23 bra 	memsys_BB27_68;
 	shr.u32 	ms_r103, ms_r34, 18;
 	and.b32 	ms_r104, ms_r18, 63;
 	and.b64 	ms_rd48, ms_rd173, 65535;
@@ -1498,19 +1575,19 @@ memsys_BB26_65:
 	shl.b64 	ms_rd47, ms_rd42, ms_r111;
 	atom.acquire.gpu.global.or.b64 ms_rd45, [ms_rd46], ms_rd47;
 	setp.ne.b64 	ms_p25, ms_rd45, 0;
-	@ms_p25 bra 	memsys_BB26_68;
+	@ms_p25 bra 	memsys_BB27_68;
 	add.s32 	ms_r112, ms_r109, 32768;
 	cvt.u64.u32 	ms_rd55, ms_r112;
 	add.s64 	ms_rd57, ms_rd9, ms_rd55;
 	shl.b64 	ms_rd58, ms_rd42, ms_r104;
 	atom.acquire.gpu.global.or.b64 ms_rd56, [ms_rd57], ms_rd58;
-memsys_BB26_68:
+memsys_BB27_68:
 	popc.b64 	ms_r113, ms_rd39;
 	setp.ne.b32 	ms_p26, ms_r113, 16;
 	setp.ne.b32 	ms_p27, ms_r323, 47;
 	or.pred 	ms_p28, ms_p27, ms_p26;
 	or.pred 	ms_p29, ms_p18, ms_p28;
-	@ms_p29 bra 	memsys_BB26_71;
+	@ms_p29 bra 	memsys_BB27_71;
 	shl.b32 	ms_r115, ms_r18, 7;
 	and.b32 	ms_r116, ms_r115, 3968;
 	add.s32 	ms_r117, ms_r116, 384;
@@ -1520,54 +1597,54 @@ memsys_BB26_68:
 	shr.u32 	ms_r118, ms_r34, 12;
 	ld.relaxed.gpu.global.u32 ms_r114, [ms_rd61];
 	setp.ge.u32 	ms_p30, ms_r118, ms_r114;
-	@ms_p30 bra 	memsys_BB26_71;
+	@ms_p30 bra 	memsys_BB27_71;
 	st.relaxed.gpu.global.u32 [ms_rd61], ms_r118;
-memsys_BB26_71:
+memsys_BB27_71:
 	setp.lt.u32 	ms_p73, ms_r328, 47;
-	@ms_p73 bra 	memsys_BB26_73;
-	bra.uni 	memsys_BB26_72;
-memsys_BB26_73:
+	@ms_p73 bra 	memsys_BB27_73;
+	bra.uni 	memsys_BB27_72;
+memsys_BB27_73:
 	setp.lt.u32 	ms_p75, ms_r330, 256;
-	@ms_p75 bra 	memsys_BB26_93;
+	@ms_p75 bra 	memsys_BB27_93;
 	setp.gt.u32 	ms_p76, ms_r329, 33;
-	@ms_p76 bra 	memsys_BB26_76;
-	bra.uni 	memsys_BB26_75;
-memsys_BB26_76:
+	@ms_p76 bra 	memsys_BB27_76;
+	bra.uni 	memsys_BB27_75;
+memsys_BB27_76:
 	cvt.u16.u32 	ms_rs1, ms_r329;
 	sub.s16 	ms_rs2, 49, ms_rs1;
 	div.u16 	ms_rs3, 256, ms_rs2;
 	mul.wide.u16 	ms_r333, ms_rs3, 256;
-	bra.uni 	memsys_BB26_77;
-memsys_BB26_72:
+	bra.uni 	memsys_BB27_77;
+memsys_BB27_72:
 	setp.eq.b32 	ms_p74, ms_r329, 48;
 	selp.b32 	ms_r335, 2, 1, ms_p74;
-memsys_BB26_93:
+memsys_BB27_93:
 	mov.b32 %0, ms_r335;
 	bra memsys_end;
-memsys_BB26_75:
+memsys_BB27_75:
 	and.b32 	ms_r262, ms_r328, 3;
 	or.b32 	ms_r263, ms_r262, 4;
 	shr.u32 	ms_r264, ms_r328, 2;
 	add.s32 	ms_r265, ms_r264, 2;
 	shl.b32 	ms_r333, ms_r263, ms_r265;
-memsys_BB26_77:
+memsys_BB27_77:
 	activemask.b32 ms_r266;
 	setp.ne.b32 	ms_p77, ms_r266, -1;
-	@ms_p77 bra 	memsys_BB26_82;
-	bra.uni 	memsys_BB26_78;
-memsys_BB26_82:
+	@ms_p77 bra 	memsys_BB27_82;
+	bra.uni 	memsys_BB27_78;
+memsys_BB27_82:
 	add.s32 	ms_r267, ms_r266, -1;
 	and.b32 	ms_r268, ms_r266, ms_r267;
 	setp.eq.b32 	ms_p78, ms_r268, 0;
 	mov.b64 	ms_rd177, 1;
 	mov.b32 	ms_r334, 0;
 	mov.pred 	ms_p89, -1;
-	@ms_p78 bra 	memsys_BB26_87;
+	@ms_p78 bra 	memsys_BB27_87;
 	mov.u32 ms_r269, %%laneid;
 	cvt.u64.u32 	ms_rd152, ms_r269;
 	{ .reg .pred p; .reg .b32 peers; match.all.sync.b64 peers|p, ms_rd152, ms_r266; selp.u32 ms_r270, 1, 0, p; }
 	setp.ne.b32 	ms_p79, ms_r270, 0;
-	@ms_p79 bra 	memsys_BB26_87;
+	@ms_p79 bra 	memsys_BB27_87;
 	mov.u32 ms_r271, %%lanemask_lt;
 	mov.u32 ms_r272, %%lanemask_ge;
 	or.b32 	ms_r274, ms_r272, ms_r271;
@@ -1576,12 +1653,12 @@ memsys_BB26_82:
 	cvt.u64.u32 	ms_rd153, ms_r20;
 	match.all.sync.b64 ms_r273, ms_rd153, ms_r332;
 	setp.ne.b32 	ms_p80, ms_r273, 0;
-	@ms_p80 bra 	memsys_BB26_86;
+	@ms_p80 bra 	memsys_BB27_86;
 	mov.u32 ms_r275, %%laneid;
 	and.b32 	ms_r276, ms_r275, 31;
 	mov.b32 	ms_r277, 1;
 	shl.b32 	ms_r332, ms_r277, ms_r276;
-memsys_BB26_86:
+memsys_BB27_86:
 	popc.b32 	ms_r279, ms_r332;
 	mul.lo.s32 	ms_r280, ms_r279, ms_r20;
 	mov.u32 ms_r278, %%lanemask_lt;
@@ -1589,19 +1666,19 @@ memsys_BB26_86:
 	setp.eq.b32 	ms_p89, ms_r281, 0;
 	shl.b32 	ms_r333, ms_r280, 4;
 	cvt.u64.u32 	ms_rd177, ms_r279;
-	bra.uni 	memsys_BB26_87;
-memsys_BB26_78:
+	bra.uni 	memsys_BB27_87;
+memsys_BB27_78:
 	shr.u32 	ms_r19, ms_r333, 4;
 	cvt.u64.u32 	ms_rd154, ms_r19;
 	mov.b32 	ms_r287, -1;
 	match.all.sync.b64 ms_r282, ms_rd154, ms_r287;
 	setp.ne.b32 	ms_p81, ms_r282, 0;
-	@ms_p81 bra 	memsys_BB26_80;
-	bra.uni 	memsys_BB26_79;
-memsys_BB26_80:
+	@ms_p81 bra 	memsys_BB27_80;
+	bra.uni 	memsys_BB27_79;
+memsys_BB27_80:
 	shl.b32 	ms_r331, ms_r19, 5;
-	bra.uni 	memsys_BB26_81;
-memsys_BB26_79:
+	bra.uni 	memsys_BB27_81;
+memsys_BB27_79:
 	mov.u32 ms_r283, %%laneid;
 	mov.u32 ms_r284, %%laneid;
 	xor.b32 	ms_r286, ms_r284, 1;
@@ -1623,15 +1700,15 @@ memsys_BB26_79:
 	xor.b32 	ms_r303, ms_r300, 16;
 	shfl.sync.idx.b32 ms_r301, ms_r302, ms_r303, 31, ms_r287;
 	add.s32 	ms_r331, ms_r301, ms_r302;
-memsys_BB26_81:
+memsys_BB27_81:
 	mov.u32 ms_r304, %%lanemask_lt;
 	setp.eq.b32 	ms_p89, ms_r304, 0;
 	shr.u32 	ms_r334, ms_r331, 18;
 	shl.b32 	ms_r333, ms_r331, 4;
 	mov.b64 	ms_rd177, 32;
-memsys_BB26_87:
+memsys_BB27_87:
 	not.pred 	ms_p82, ms_p89;
-	@ms_p82 bra 	memsys_BB26_93;
+	@ms_p82 bra 	memsys_BB27_93;
 	and.b32 	ms_r306, ms_r333, 4194288;
 	cvt.u64.u32 	ms_rd5, ms_r306;
 	neg.s64 	ms_rd156, ms_rd5;
@@ -1646,39 +1723,39 @@ memsys_BB26_87:
 	add.s64 	ms_rd157, ms_rd159, 4104;
 	red.relaxed.gpu.global.add.u64 [ms_rd157], ms_rd177;
 	setp.ne.b32 	ms_p83, ms_r334, 0;
-	@ms_p83 bra 	memsys_BB26_96;
-	bra.uni 	memsys_BB26_89;
-memsys_BB26_96:
+	@ms_p83 bra 	memsys_BB27_96;
+	bra.uni 	memsys_BB27_89;
+memsys_BB27_96:
 	cvt.u64.u32 	ms_rd161, ms_r334;
 	add.s64 	ms_rd160, ms_rd159, 4120;
 	red.relaxed.gpu.global.add.u64 [ms_rd160], ms_rd161;
-memsys_BB26_89:
+memsys_BB27_89:
 	add.s64 	ms_rd162, ms_rd155, -131072;
 	setp.lt.u64 	ms_p84, ms_rd162, -262144;
 	sub.s64 	ms_rd163, ms_rd155, ms_rd5;
 	add.s64 	ms_rd164, ms_rd163, 131072;
 	setp.lt.u64 	ms_p85, ms_rd164, 262144;
 	or.pred 	ms_p86, ms_p84, ms_p85;
-	@ms_p86 bra 	memsys_BB26_93;
+	@ms_p86 bra 	memsys_BB27_93;
 	mov.b64 	ms_rd167, 0;
 	atom.relaxed.gpu.global.exch.b64 ms_rd165, [ms_rd166], ms_rd167;
 	setp.lt.s64 	ms_p87, ms_rd165, 1;
-	@ms_p87 bra 	memsys_BB26_97;
+	@ms_p87 bra 	memsys_BB27_97;
 	add.s64 	ms_rd169, ms_rd9, 312;
 	ld.relaxed.gpu.global.u64 ms_rd168, [ms_rd169];
 	add.s64 	ms_rd171, ms_rd9, 304;
 	atom.relaxed.gpu.global.add.u64 ms_rd170, [ms_rd171], ms_rd165;
 	add.s64 	ms_rd6, ms_rd170, ms_rd165;
 	setp.gt.s64 	ms_p88, ms_rd6, ms_rd168;
-	@ms_p88 bra 	memsys_BB26_92;
-	bra.uni 	memsys_BB26_93;
-memsys_BB26_92:
+	@ms_p88 bra 	memsys_BB27_92;
+	bra.uni 	memsys_BB27_93;
+memsys_BB27_92:
 	red.relaxed.gpu.global.max.u64 [ms_rd169], ms_rd6;
-	bra.uni 	memsys_BB26_93;
-memsys_BB26_97:
+	bra.uni 	memsys_BB27_93;
+memsys_BB27_97:
 	add.s64 	ms_rd172, ms_rd9, 304;
 	red.relaxed.gpu.global.add.u64 [ms_rd172], ms_rd165;
-	bra.uni 	memsys_BB26_93;
+	bra.uni 	memsys_BB27_93;
 memsys_end:
 })"
     : "=r"(result) : "l"(a), "l"(NRT_binding_3) : "memory");
@@ -1698,33 +1775,33 @@ __device__ __forceinline__ unsigned memsys::detail::stage_incref(size_t a) {
 	add.s64 	ms_rd1, ms_rd3, ms_rd2;
 	activemask.b32 ms_r2;
 	setp.ne.b32 	ms_p1, ms_r2, -1;
-	@ms_p1 bra 	memsys_BB27_6;
-	bra.uni 	memsys_BB27_1;
-memsys_BB27_6:
+	@ms_p1 bra 	memsys_BB28_6;
+	bra.uni 	memsys_BB28_1;
+memsys_BB28_6:
 	mov.b64 	ms_rd4, 1;
 	red.relaxed.gpu.global.add.u64 [ms_rd1], ms_rd4;
-	bra.uni 	memsys_BB27_7;
-memsys_BB27_1:
+	bra.uni 	memsys_BB28_7;
+memsys_BB28_1:
 	mov.b32 	ms_r12, -1;
 	match.all.sync.b64 ms_r4, ms_rd1, ms_r12;
 	setp.ne.b32 	ms_p2, ms_r4, 0;
-	@ms_p2 bra 	memsys_BB27_3;
+	@ms_p2 bra 	memsys_BB28_3;
 	mov.u32 ms_r5, %%laneid;
 	and.b32 	ms_r6, ms_r5, 31;
 	mov.b32 	ms_r7, 1;
 	shl.b32 	ms_r12, ms_r7, ms_r6;
-memsys_BB27_3:
+memsys_BB28_3:
 	mov.u32 ms_r8, %%lanemask_lt;
 	and.b32 	ms_r9, ms_r8, ms_r12;
 	setp.ne.b32 	ms_p3, ms_r9, 0;
-	@ms_p3 bra 	memsys_BB27_5;
+	@ms_p3 bra 	memsys_BB28_5;
 	popc.b32 	ms_r10, ms_r12;
 	cvt.u64.u32 	ms_rd5, ms_r10;
 	red.relaxed.gpu.global.add.u64 [ms_rd1], ms_rd5;
-memsys_BB27_5:
+memsys_BB28_5:
 	mov.b32 	ms_r11, -1;
 	bar.warp.sync ms_r11;
-memsys_BB27_7:
+memsys_BB28_7:
 	bra memsys_end;
 memsys_end:
 })"
@@ -1746,32 +1823,32 @@ __device__ __forceinline__ unsigned memsys::detail::stage_decref(size_t a) {
 	activemask.b32 ms_r2;
 	setp.ne.b32 	ms_p1, ms_r2, -1;
 	mov.b64 	ms_rd6, 1;
-	@ms_p1 bra 	memsys_BB25_4;
+	@ms_p1 bra 	memsys_BB26_4;
 	mov.b32 	ms_r12, -1;
 	bar.warp.sync ms_r12;
 	match.all.sync.b64 ms_r4, ms_rd4, ms_r12;
 	setp.ne.b32 	ms_p2, ms_r4, 0;
-	@ms_p2 bra 	memsys_BB25_3;
+	@ms_p2 bra 	memsys_BB26_3;
 	mov.u32 ms_r5, %%laneid;
 	and.b32 	ms_r6, ms_r5, 31;
 	mov.b32 	ms_r7, 1;
 	shl.b32 	ms_r12, ms_r7, ms_r6;
-memsys_BB25_3:
+memsys_BB26_3:
 	mov.u32 ms_r8, %%lanemask_lt;
 	and.b32 	ms_r9, ms_r8, ms_r12;
 	setp.eq.b32 	ms_p3, ms_r9, 0;
 	popc.b32 	ms_r10, ms_r12;
 	selp.b32 	ms_r11, ms_r10, 0, ms_p3;
 	cvt.u64.u32 	ms_rd6, ms_r11;
-memsys_BB25_4:
+memsys_BB26_4:
 	setp.eq.b64 	ms_p4, ms_rd6, 0;
 	mov.b32 	ms_r13, 0;
-	@ms_p4 bra 	memsys_BB25_6;
+	@ms_p4 bra 	memsys_BB26_6;
 	neg.s64 	ms_rd5, ms_rd6;
 	atom.release.gpu.global.add.u64 ms_rd3, [ms_rd4], ms_rd5;
 	setp.le.s64 	ms_p5, ms_rd3, ms_rd6;
 	selp.b32 	ms_r13, 1, 0, ms_p5;
-memsys_BB25_6:
+memsys_BB26_6:
 	mov.b32 %0, ms_r13;
 	bra memsys_end;
 memsys_end:

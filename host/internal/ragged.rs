@@ -95,8 +95,11 @@ impl Launch {
     /// The same work in launches of at most `most` tasks, which must be whole blocks.
     fn split(self, most: u64) -> impl Iterator<Item = (Kernel, Grid, Job)> {
         let Self(kernel, tasks, job) = self;
+        // A sum has few threads, each with much to load, so they are spread over more SMs.
+        let block = if matches!(kernel, Kernel::Sum) { 32 } else { 256 };
         (0..tasks).step_by(most as usize).map(move |task| {
-            (kernel, Grid::covering((tasks - task).min(most) as u32), Job { task, ..job })
+            let threads = (tasks - task).min(most) as u32;
+            (kernel, Grid::new(threads.div_ceil(block), block), Job { task, ..job })
         })
     }
 }

@@ -80,7 +80,8 @@ mod per_thread;
 pub mod ragged;
 #[doc(hidden)]
 pub mod routines;
-mod row;
+#[doc(hidden)]
+pub mod row;
 mod shared;
 #[doc(hidden)]
 pub mod stages;

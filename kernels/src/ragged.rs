@@ -15,7 +15,7 @@ use crate::sys::{self, Word};
 pub const RADIX: u64 = 32;
 
 /// The gather cuts the values at each multiple of this many units, so that no piece is longer.
-pub const SPAN: u64 = 1024;
+pub const SPAN: u64 = 2048;
 
 /// The threads that copy a piece that starts at a cut.
 pub const CUT_THREADS: u64 = 32;
@@ -340,7 +340,7 @@ unsafe fn gather<Unit: Copy>(job @ Job { table, offsets, out, capacity, shift, .
     let offset = |row| unsafe { *word(offsets, row) };
     // In units. The product fits, since `out` has that many.
     let start = |row| offset(row).min(capacity) * per_item;
-    let at_cuts = start(table.count).div_ceil(SPAN) * CUT_THREADS;
+    let at_cuts = (capacity * per_item).div_ceil(SPAN) * CUT_THREADS;
     job.run(at_cuts + (table.count << shift), |task| {
         let (row, threads, cut) = match task.checked_sub(at_cuts) {
             Some(task) => (task >> shift, 1 << shift, None),
@@ -360,13 +360,15 @@ unsafe fn gather<Unit: Copy>(job @ Job { table, offsets, out, capacity, shift, .
 }
 
 /// The last number below `count` that passes, given that zero does and that none does after one
-/// that fails. It takes at most 64 steps.
+/// that fails. It takes at most 64 steps, each of three tests whose loads overlap.
 #[inline(always)]
 fn last(count: u64, passes: impl Fn(u64) -> bool) -> u64 {
     let (mut low, mut high) = (0, count);
     while high - low > 1 {
-        let middle = low + (high - low) / 2;
-        (low, high) = if passes(middle) { (middle, high) } else { (low, middle) };
+        let quarter = (high - low).div_ceil(4);
+        let test = |n: u64| u64::from(passes((low + n * quarter).min(high - 1)));
+        low = (low + (test(1) + test(2) + test(3)) * quarter).min(high - 1);
+        high = high.min(low + quarter);
     }
     low
 }

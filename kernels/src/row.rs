@@ -12,14 +12,17 @@ use crate::warp::Warp;
 /// A larger row has an object of its own, which bounds what one live row keeps alive.
 const SHARED_BYTES: u64 = 512;
 
-/// What numba asks of an array's data, and what each shared row gets.
+/// What numba asks of an array's data.
 const ALIGN: u32 = 32;
-const SHARED_ALIGN: u32 = 16;
+
+/// The widest store. Every row starts at a multiple of it, and has a whole number of them.
+const UNIT: u64 = 16;
 
 export! {
     /// Returns an object that the caller owns, and stores the address of `size` bytes in it that are
     /// the caller's alone. It returns null if memory has run out.
     fn NRT_stage_allocate_row(size: u64, data: *mut u64) -> *mut MemInfo {
+        let size = size.saturating_add(UNIT - 1) / UNIT * UNIT;
         // Stats and checked mode must see each row.
         let shares = size <= SHARED_BYTES && !stages::is_watched();
         let (object, start) = if shares { shared(size as u32) } else { own(size) };
@@ -37,7 +40,7 @@ fn own(size: u64) -> (Object, u64) {
 
 #[inline(always)]
 fn shared(size: u32) -> (Object, u64) {
-    let (lanes, size) = (Warp::here().all(), size.next_multiple_of(SHARED_ALIGN));
+    let lanes = Warp::here().all();
     let before = lanes.warp.sum_before(size);
     let total = lanes.share_last(before + size);
     let (mut object, mut start) = (Object::NULL, 0);

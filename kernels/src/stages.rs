@@ -6,7 +6,7 @@ use crate::heap::{self, Progress};
 use crate::stats;
 pub use crate::stats::Kind;
 use crate::tables::Heap;
-use crate::warp::Site;
+use crate::warp::{Company, Site};
 
 export! {
     fn NRT_stage_allocate(size: u64, kind: Kind) -> Progress {
@@ -16,6 +16,14 @@ export! {
     /// The build moves each `NRT_inline_*` out of `nrt.ptx` and into `memsys.cuh`.
     fn NRT_inline_allocate(size: u64) -> Progress {
         heap::try_allocate(size, Kind::Raw, Site::Inline)
+    }
+
+    fn NRT_inline_company() -> Company {
+        Company::here()
+    }
+
+    fn NRT_inline_rejoin(company: Company) {
+        company.rejoin()
     }
 
     fn NRT_inline_free(block: u64) -> Remaining {
@@ -83,19 +91,19 @@ pub(crate) fn is_watched() -> bool {
 #[inline(always)]
 pub fn allocate(size: u64, kind: Kind) -> u64 {
     // SAFETY: any size may be asked for.
-    go_on(size, kind, unsafe { NRT_stage_allocate(size, kind) })
+    go_on(Company::here(), size, kind, unsafe { NRT_stage_allocate(size, kind) })
 }
 
 /// Like [`allocate`], with a copy of the first stage in the caller, which is faster.
 #[inline(always)]
 pub fn allocate_inline(size: u64, kind: Kind) -> u64 {
-    go_on(size, kind, heap::try_allocate(size, kind, Site::Inline))
+    go_on(Company::here(), size, kind, heap::try_allocate(size, kind, Site::Inline))
 }
 
 #[inline(always)]
-fn go_on(size: u64, kind: Kind, mut progress: Progress) -> u64 {
+fn go_on(company: Company, size: u64, kind: Kind, mut progress: Progress) -> u64 {
     // SAFETY: each stage gets what the one before it returned for the same request.
-    progress.block().unwrap_or_else(|| unsafe {
+    let block = progress.block().unwrap_or_else(|| unsafe {
         if !progress.has_reservation() {
             progress = NRT_stage_allocate_beside(size, kind, progress);
         }
@@ -106,7 +114,9 @@ fn go_on(size: u64, kind: Kind, mut progress: Progress) -> u64 {
             progress = NRT_stage_allocate_slot(size, kind, progress);
         }
         progress.block().unwrap_or_else(|| NRT_stage_allocate_last(size, kind, progress))
-    })
+    });
+    company.rejoin();
+    block
 }
 
 /// Frees a block. Zero is no block, and an address outside the heap is reported and left alone.

@@ -11,8 +11,12 @@ use crate::page::{Header, PAGE_GRAINS, PageHint, Record, RunStart, Tag};
 use crate::sys::{self, Hint, HostWord, Word};
 
 /// Mixed sizes use one row in two to this many, since each row may hold a part-filled page of every
-/// class. With twice as many they fill less than 75% of a small heap.
-const BUSY_ROW_BITS: u32 = 4;
+/// class. They then fill 79% of a small heap, and with four times as many rows as little as 73%.
+const BUSY_ROW_BITS: u32 = 6;
+
+/// A heap that has two to this many rows is large. There they use two to so many times as many.
+const LARGE_ROW_BITS: u32 = 14;
+const EXTRA_ROW_BITS: u32 = 3;
 
 /// The [`Word`] of a field of the [`State`].
 macro_rules! state {
@@ -106,7 +110,9 @@ impl Heap {
     /// The row of hints for one of the calling SM's ways. Only a busy class uses them all.
     #[inline(always)]
     pub(crate) fn row(self, way: u32, is_busy: bool) -> u32 {
-        let mask = u32::from(self.0.row_mask) >> if is_busy { 0 } else { BUSY_ROW_BITS };
+        let all = u32::from(self.0.row_mask);
+        let extra = EXTRA_ROW_BITS * (all >> (LARGE_ROW_BITS - 1));
+        let mask = all >> if is_busy { 0 } else { BUSY_ROW_BITS - extra };
         (sys::sm() + way * u32::from(self.0.row_stride)) & mask
     }
 

@@ -6,6 +6,9 @@
 
 use crate::sys;
 
+/// The most barriers that a whole warp passes in order to go on as one.
+const BARRIERS: u32 = 3;
+
 /// Where a stage's code ends up, which decides the masks that it may use.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Site {
@@ -20,6 +23,39 @@ impl Site {
     #[inline(always)]
     pub(crate) fn address(self, address: u64) -> u64 {
         if self == Self::Inline { sys::of_this_lane(address) } else { address }
+    }
+}
+
+/// Lanes that are about to part, and are to go on together afterwards. Zero is none.
+///
+/// A call of a function that has atomics lets the lanes that skipped it run ahead, and nothing else
+/// would join them again. After a few such calls a warp runs the user's code in many parts.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Company(u32);
+
+impl Company {
+    #[inline(always)]
+    pub(crate) fn here() -> Self {
+        Warp::specialise(Site::Inline, |warp| Self(if warp.alone { 0 } else { warp.lanes }))
+    }
+
+    /// Every one of them must come here, after bounded work.
+    #[inline(always)]
+    pub(crate) fn rejoin(self) {
+        // Of two tests of one value, ptxas would make a jump table.
+        let lanes = sys::opaque(self.0);
+        if self.0 == u32::MAX {
+            // Lanes may leave a barrier in two parts. All of them see whether they have.
+            for _ in 0..BARRIERS {
+                if sys::active() == u32::MAX {
+                    break;
+                }
+                sys::meet(u32::MAX);
+            }
+        } else if lanes != 0 {
+            sys::meet(lanes);
+        }
     }
 }
 
@@ -108,6 +144,13 @@ impl Warp {
     /// The sum of `value` over the lanes before this one.
     #[inline(always)]
     pub(crate) fn sum_before(self, value: u32) -> u32 {
+        if self.lanes == u32::MAX {
+            let add = |sum, distance: u32| {
+                let theirs = sys::shuffle(u32::MAX, sum, sys::lane().saturating_sub(distance));
+                if sys::lane() < distance { sum } else { sum + theirs }
+            };
+            return [1, 2, 4, 8, 16].into_iter().fold(value, add) - value;
+        }
         let (mut sum, mut left) = (0, self.all().peers);
         while left != 0 {
             let from = sys::highest(left);

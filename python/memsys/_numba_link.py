@@ -54,11 +54,13 @@ def fast_paths(arch: str) -> bytes:
 def assembled(name: str, ptx: str, arch: str, registers: int) -> Any:
     """A relocatable cubin. Assembling takes far longer than the rest of a link."""
     text = ptx.encode()
-    options = ["-r", f"-arch={arch}", f"-maxrregcount={registers}"]
+    limits = [f"-arch={arch}", f"-maxrregcount={registers}"]
+    # A later link does not move the constants of a cubin from `-r`, so it must have none.
+    options = ["-r", "-Xptxas=--disable-optimizer-constants", *limits]
     try:
         link = nvjitlink.create(len(options), options)
     except (RuntimeError, nvjitlink.nvJitLinkError):
-        return ObjectCode.from_cubin(_run_ptxas(text, options[1:]), name=name)
+        return ObjectCode.from_cubin(_run_ptxas(text, limits), name=name)
     try:
         nvjitlink.add_data(link, nvjitlink.InputType.PTX, text, len(text), name)
         nvjitlink.complete(link)

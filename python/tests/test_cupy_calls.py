@@ -56,6 +56,27 @@ def test_a_recursive_function_with_a_divergent_loop(clean):
     assert (out.get() == words * (words + 1) // 2 * 1001).all()
 
 
+def test_a_warp_stays_whole_though_its_lanes_search_apart(clean):
+    source = """
+    #include <memsys.cuh>
+    extern "C" __global__ void run(unsigned* together) {
+      const unsigned t = blockIdx.x * blockDim.x + threadIdx.x;
+      void* held[8] = {};
+      unsigned lanes = 0;
+      for (unsigned round = 0, x = t; round < 64; round++) {
+        lanes += __popc(__activemask());
+        x = (x ^ x >> 15) * 0x735a2d97u + round;
+        NRT_Free(held[x >> 29]);
+        held[x >> 29] = NRT_Allocate(16 << (x >> 20) % 7);
+      }
+      for (void* block : held) NRT_Free(block);
+      together[t] = lanes / 64;
+    }"""
+    (run,), together = kernels(source, "run"), cupy.zeros(1 << 18, np.uint32)
+    run((1 << 10,), (256,), (together,))
+    assert together.get().mean() > 24
+
+
 def test_functions_that_call_each_other_keep_their_local_arrays(clean):
     source = """
     extern "C" __device__ void *NRT_Allocate(size_t), NRT_Free(void*);

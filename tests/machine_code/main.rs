@@ -17,6 +17,7 @@ fn main() -> std::process::ExitCode {
         registers::a_runtime_with_too_many_registers_for_malloc_does_not_link,
         uniformity::both_cures_make_ptxas_see_that_recursion_diverges,
         uniformity::each_lane_updates_an_address_that_a_callee_gave_it,
+        registers::the_runtime_has_no_jump_table,
         registers::kernels_link_within_their_bounds_with_and_without_debugging,
         stacks::frames_are_read_as_cuobjdump_reads_them,
         stacks::only_kernels_that_the_linker_cannot_size_need_anything,

@@ -140,3 +140,20 @@ pub fn kernels_link_within_their_bounds_with_and_without_debugging() -> Result<(
     }
     Ok(())
 }
+
+/// ptxas puts one in constant bank 2. In a function that kernels share, the jump went astray.
+pub fn the_runtime_has_no_jump_table() -> Result<()> {
+    let folder = Folder::new()?;
+    for arch in ["sm_75", "sm_90", "sm_120"] {
+        for name in ["nrt", "malloc"] {
+            folder.compile(&format!("{name}.ptx"), &format!("-arch={arch}"))?;
+            let listing = folder.run(&format!("nvdisasm -c {name}.cubin"))?;
+            assert_eq!(
+                found(r"(\bBRX\b|c\[0x2\])", &listing),
+                BTreeSet::new(),
+                "{name} for {arch}"
+            );
+        }
+    }
+    Ok(())
+}

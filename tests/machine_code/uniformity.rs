@@ -31,7 +31,7 @@ pub fn recursion_loses_no_collective(arch: &str) -> Result<()> {
     // must also fold each question by which the header finds that out, and no other collective.
     let questions = memsys::files::HEADER.matches("peers|p").count() as isize;
     assert_eq!(lost(" MATCH.ALL"), if lost(" MATCH.ANY") == 0 { 0 } else { questions });
-    assert_eq!((lost(" SHFL."), questions), (0, 4));
+    assert_eq!((lost(" SHFL."), questions), (0, 5));
     Ok(())
 }
 

@@ -4,9 +4,10 @@
 //! cannot serve goes on to those.
 
 use super::Heap;
-use super::index::{EMPTY, first_from};
+use super::index::{EMPTY, any_bit, first_from};
 use super::salt::mix;
-use super::take::{Found, Wanted, is_wide_launch, suits};
+use super::small::BUSY_LANES;
+use super::take::{Found, Wanted, empty_pages, is_wide_launch, suits};
 use crate::layout::SEGMENT_PAGES;
 use crate::page::{Header, PageHint, Tag};
 
@@ -25,8 +26,8 @@ impl Surroundings {
     pub(super) fn of(heap: Heap, wanted: Wanted, tried: PageHint) -> Self {
         let (class, row, _) = wanted.get();
         let hint = heap.hint(row, class);
-        let empty_pages = heap.segment_word(EMPTY, tried.assume_page() / SEGMENT_PAGES).load();
-        Self { hint, empty_pages }
+        let segment = tried.assume_page() / SEGMENT_PAGES;
+        Self { hint, empty_pages: empty_pages(heap, wanted, EMPTY, segment) }
     }
 
     /// Adds the party to a page, which may turn out to have no room. Only a wide launch takes an
@@ -41,10 +42,14 @@ impl Surroundings {
         if empty_pages == 0 || !is_wide_launch() {
             return Found::NOTHING;
         }
-        // As in a probe, the warps of a row choose alike.
+        // The warps of a row are to choose alike, though the word changes between their looks. A
+        // busy party has few others in its row, and must rather miss those of other rows.
         let salt = mix((tried.0 << 6 | class.0) ^ row << 17);
-        let page =
-            tried.assume_page() / SEGMENT_PAGES * SEGMENT_PAGES + first_from(empty_pages, salt);
+        let bit = match count > BUSY_LANES {
+            true => any_bit(empty_pages, salt),
+            false => first_from(empty_pages, salt),
+        };
+        let page = tried.assume_page() / SEGMENT_PAGES * SEGMENT_PAGES + bit;
         let seen = heap.peek(page);
         if !suits(seen, class, count) || seen.count() != 0 && seen.room_for(class) == 0 {
             return Found::NOTHING;

@@ -77,6 +77,24 @@ pub(super) fn first_from(word: u64, from: u32) -> u32 {
     (if upper != 0 { upper } else { word }).trailing_zeros() % 64
 }
 
+/// One of the set bits of `word`, which is not zero. Unlike [`first_from`], it favours none, so
+/// threads that choose at once collide less. The high half of `salt` chooses.
+#[inline(always)]
+pub(super) fn any_bit(word: u64, salt: u32) -> u32 {
+    let mut skipped = ((salt >> 16) * word.count_ones()) >> 16;
+    let (mut place, mut bits) = (0, word as u32);
+    if skipped >= bits.count_ones() {
+        (skipped, place, bits) = (skipped - bits.count_ones(), 32, (word >> 32) as u32);
+    }
+    for width in [16, 8, 4, 2, 1] {
+        let lower = (bits & ((1 << width) - 1)).count_ones();
+        if skipped >= lower {
+            (skipped, place, bits) = (skipped - lower, place + width, bits >> width);
+        }
+    }
+    place
+}
+
 /// One of the set bits of `word`, if it has any: at most `among` places above the lowest, or the
 /// next after that. The low byte of `salt` chooses.
 #[inline(always)]
@@ -295,6 +313,18 @@ pub(crate) enum Descent {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_set_bit_is_chosen_as_often() {
+        for word in [1, 1 << 63, 0b1111 << 30, 0x8000_0100_0003_f001, u64::MAX] {
+            let mut times = [0u32; 64];
+            (0..1 << 16).for_each(|salt| times[any_bit(word, salt << 16) as usize] += 1);
+            for (place, times) in times.into_iter().enumerate() {
+                let share = (word >> place & 1) as u32 * (1 << 16) / word.count_ones();
+                assert!(times.abs_diff(share) <= share.min(1), "{word:#x}: {place}");
+            }
+        }
+    }
 
     #[test]
     fn a_low_bit_is_set_and_within_reach() {

@@ -29,10 +29,7 @@ const CHOOSY_PROBES: u32 = if cfg!(loom) { 0 } else { 2 };
 /// The bands over which a wide launch spreads its first probes, and those that it adds for parties
 /// that take a whole page, and so search every time. Each later probe adds one.
 const WIDE_BANDS: u32 = 4;
-const BANDS_PER_PAGE: u32 = 6;
-
-/// Any other launch starts in one band, and adds one after this many probes.
-const PROBES_PER_BAND: u32 = 4;
+const BANDS_PER_PAGE: u32 = 12;
 
 /// After this many columns with no empty page, the probes look for kept ones.
 const BARE_COLUMNS: u32 = 2;
@@ -164,12 +161,12 @@ pub(super) fn probe(heap: Heap, wanted: Wanted, tried: PageHint, segments: u32) 
 }
 
 /// How many bands a probe may choose from. The more rows search at once, the more they need in
-/// order not to collide.
+/// order not to collide. A launch that is not wide keeps to one, which leaves the most to trim.
 #[inline(always)]
 fn bands(wanted: Wanted, probe: u32) -> u32 {
     let (class, _, count) = wanted.get();
     let for_size = (count * BANDS_PER_PAGE) >> sys::highest(class.capacity());
-    if is_wide_launch() { WIDE_BANDS + for_size + probe } else { 1 + probe / PROBES_PER_BAND }
+    if is_wide_launch() { WIDE_BANDS + for_size + probe } else { 1 }
 }
 
 /// A page of a segment's `word`, if there is a segment and it has one.

@@ -8,15 +8,18 @@ use super::{Heap, grow, state};
 use crate::layout::{PAGE, SEGMENT_PAGES, SHARDS};
 use crate::sys::{self, Order::Relaxed};
 
-/// The budget is the live bytes, and those over this, and some pages for each SM up to 448 MiB.
-const SPARE_DIVISOR: u32 = 8;
-const PAGES_PER_SM: u32 = 56;
-const MOST_PAGES_FOR_SMS: u32 = 7168;
+/// The budget is the live bytes, and those over this, and some pages for each SM up to 416 MiB.
+const SPARE_DIVISOR: u32 = 6;
+const PAGES_PER_SM: u32 = 50;
+const MOST_PAGES_FOR_SMS: u32 = 6656;
 
-/// The heap is judged from this many pages, evenly spaced: first roughly, and then well enough to
-/// grow by. They are primes, so that the pages fall at different places in their segments.
-const FEW_SAMPLES: u32 = if cfg!(loom) { 1 } else { 31 };
-const SAMPLES: u32 = if cfg!(loom) { 1 } else { 251 };
+/// The heap is judged from this many batches of pages, evenly spaced: first roughly, and then well
+/// enough to grow by. They are odd, so that the pages fall at different places in their segments.
+const FEW_BATCHES: u32 = if cfg!(loom) { 1 } else { 5 };
+const BATCHES: u32 = if cfg!(loom) { 1 } else { 41 };
+
+/// The pages of a batch, whose loads overlap. A kernel may be shorter than 250 loads in a row.
+const BATCH: usize = if cfg!(loom) { 1 } else { 7 };
 
 /// Growing ahead by fewer segments than these, 64 MiB, is not worth the wait.
 const WORTH_ASKING: u32 = 16;
@@ -31,13 +34,13 @@ const LOW_DIVISOR: u32 = 3;
 /// The segments by which a heap that has run out is under its budget.
 #[inline(always)]
 pub(super) fn wish() -> u32 {
-    shortfall(SAMPLES, true)
+    shortfall(BATCHES, true)
 }
 
 /// The segments by which the heap is under its budget. If it is not `in_need`, that is zero unless
 /// it is running low.
 #[inline(never)]
-fn shortfall(samples: u32, in_need: bool) -> u32 {
+fn shortfall(batches: u32, in_need: bool) -> u32 {
     let heap = Heap::bound();
     let mapped = state!(heap, growth.mapped).load() as u32;
     let limit = state!(heap, config.limit).load() as u32;
@@ -45,11 +48,14 @@ fn shortfall(samples: u32, in_need: bool) -> u32 {
         return 0;
     }
     // Acquire: pairs with the courier's release, after it wrote the records.
-    let stride = state!(heap, growth.frontier).acquire() as u32 / samples.max(1);
+    let stride = state!(heap, growth.frontier).acquire() as u32 / (batches * BATCH as u32).max(1);
     let (mut live_bytes, mut spare) = (0, 0);
-    for header in (0..samples).map(|sample| heap.peek(sample * stride)) {
-        live_bytes += header.covered_bytes() as u32;
-        spare += if header.count() == 0 && !header.is_kept() { stride } else { 0 };
+    for batch in 0..batches {
+        let peek = |n| heap.peek((batch * BATCH as u32 + n as u32) * stride);
+        for header in core::array::from_fn::<_, BATCH, _>(peek) {
+            live_bytes += header.covered_bytes() as u32;
+            spare += if header.count() == 0 && !header.is_kept() { stride } else { 0 };
+        }
     }
     if !in_need && spare * LOW_DIVISOR >= mapped {
         return 0;
@@ -77,10 +83,10 @@ pub(super) fn review() {
         return;
     }
     let epoch = grow::epoch(heap);
-    if !epoch.is_multiple_of(2) || shortfall(FEW_SAMPLES, false) < WORTH_ASKING {
+    if !epoch.is_multiple_of(2) || shortfall(FEW_BATCHES, false) < WORTH_ASKING {
         return;
     }
-    let segments = shortfall(SAMPLES, true);
+    let segments = shortfall(BATCHES, true);
     if segments < WORTH_ASKING || grow::grow_ahead(heap, epoch, segments) {
         let next = sys::now() + LONG_PERIOD;
         (0..SHARDS as u32).for_each(|shard| heap.shard(shard).next_review().store(next));

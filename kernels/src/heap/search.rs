@@ -21,9 +21,6 @@ const LOOK_PAUSE: u32 = 500;
 /// Each lost race but the first lets two more bits of a thread's own into its salt, up to these.
 const MOST_OWN_BITS: u32 = 17;
 
-/// The bands that a search starts with. Each lost race adds one.
-const FIRST_BANDS: u32 = 2;
-
 #[inline(never)]
 fn probe_again(wanted: Wanted, tried: PageHint) -> Found {
     near::probe(Heap::bound(), wanted, tried, Heap::bound().segments())
@@ -59,7 +56,7 @@ pub(super) fn anywhere(wanted: Wanted, tried: PageHint, insistent: bool) -> Foun
         let salt = mix(seed ^ (own & !(u32::MAX << own_bits)) << 14);
         let frontier = state!(heap, growth.frontier).load() as u32;
         let zones = frontier.div_ceil(ZONE_SEGMENTS * SEGMENT_PAGES);
-        match heap.descend(list, zones, FIRST_BANDS + lost, salt) {
+        match heap.descend(list, zones, 1 + lost, salt) {
             Descent::Page(page) => match take(page, Source(list)) {
                 Some(found) => return found,
                 None => lost += 1,

@@ -4,6 +4,7 @@
 //! free. The bitmap decides who owns which slot.
 
 use super::beside::Surroundings;
+use super::index::first_from;
 use super::salt::{GOLDEN, thread_seed};
 use super::take::{Found, Wanted, counts};
 use super::{Heap, Progress, near, search};
@@ -33,7 +34,7 @@ const SHARER_BITS: u32 = 7;
 pub(super) const CHANCE_LANES: u32 = 4;
 
 /// More lanes than these hardly ever meet by chance, so their class is busy.
-const BUSY_LANES: u32 = 8;
+pub(super) const BUSY_LANES: u32 = 8;
 
 /// The nanoseconds that a slot's last owner is given to clear its bit.
 const CLEARING_PAUSE: u32 = 200;
@@ -130,7 +131,7 @@ impl Party {
 
         // One atomic claims each run of slots that share a word of the bitmap.
         let place = rank.min(slot % 64);
-        let starts = place == 0 && rank < served;
+        let starts = (place == 0) & (rank < served);
         let mut taken = 0;
         group.warp.meet();
         if starts {
@@ -347,18 +348,21 @@ impl Heap {
         let capacity = class.capacity();
         let salt = thread_seed().wrapping_add(page).wrapping_mul(GOLDEN);
         let mut slot = ((salt >> 16) * capacity) >> 16;
+        let mut seen = self.bitmap(page, slot).load();
         for _ in 0..LAPS * capacity.div_ceil(64) + SPARE_STEPS {
-            let word = self.bitmap(page, slot);
-            let free = !word.load() >> (slot % 64);
-            let next = slot + free.trailing_zeros();
-            if free != 0 && next < capacity {
-                slot = next;
+            let first = slot / 64 * 64;
+            let free = !seen & u64::MAX >> (64 - (capacity - first).min(64));
+            if free != 0 {
+                // Lanes that have just lost the same slot go different ways.
+                slot = first + first_from(free, slot + 2 * sys::lane());
                 // Acquire: as in `Party::claim`.
-                if word.fetch_or(1 << (slot % 64), Acquire) >> (slot % 64) & 1 == 0 {
+                seen = self.bitmap(page, slot).fetch_or(1 << (slot % 64), Acquire);
+                if seen >> (slot % 64) & 1 == 0 {
                     return Some(slot);
                 }
             } else {
                 slot = leap_from(slot, capacity);
+                seen = self.bitmap(page, slot).load();
             }
         }
         None

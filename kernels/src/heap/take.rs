@@ -32,6 +32,15 @@ pub(super) fn suits(empty: Header, class: Class, count: u32) -> bool {
     count > CHANCE_LANES || (empty.tag() == Tag::of(class)) | (empty.tag() == Tag::FRESH)
 }
 
+/// A segment's word of a `list` of empty pages, or only those that [`suits`] favours if it has any.
+/// A page that has emptied is still in its class's list.
+#[inline(always)]
+pub(super) fn empty_pages(heap: Heap, wanted: Wanted, list: u32, segment: u32) -> u64 {
+    let (class, _, count) = wanted.get();
+    let [all, own] = [list, class.0].map(|list| heap.segment_word(list, segment).load());
+    if (count <= CHANCE_LANES) & (all & own != 0) { all & own } else { all }
+}
+
 /// What a party wants, in one register: its row, over a byte of class and a byte of how many.
 #[derive(Clone, Copy)]
 pub(super) struct Wanted(u32);

@@ -1,4 +1,5 @@
-//! The same primitives on CPU threads. A thread is an SM with one warp of one lane.
+//! The same primitives on CPU threads. A thread is an SM with one warp, which has one lane unless
+//! the thread [stands for more](stand_for).
 
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering};
@@ -110,7 +111,20 @@ pub struct Place {
     pub count: u32,
 }
 
+/// A warp whose lanes take turns on one thread.
+pub trait Lanes {
+    /// The lane whose turn it is.
+    fn lane(&self) -> u32;
+    /// Some of the lanes that have come to the same place, this one among them.
+    fn active(&self) -> u32;
+    /// Waits for all of `lanes` to do the same `operation`, and returns the value of each.
+    fn exchange(&self, operation: &'static str, lanes: u32, value: u64) -> [u64; 32];
+    /// Gives the others a turn.
+    fn pause(&self);
+}
+
 std::thread_local! {
+    static LANES: Cell<Option<&'static dyn Lanes>> = const { Cell::new(None) };
     static BINDING: Cell<Binding> = Cell::new(Binding::zeroed());
     static MODULE: Cell<u64> = const { Cell::new(0) };
     static PLACE: Cell<Place> = Cell::new(Place::zeroed());
@@ -119,6 +133,11 @@ std::thread_local! {
 /// Makes the calling thread stand at `place`.
 pub fn stand_at(place: Place) {
     PLACE.set(place);
+}
+
+/// Makes the calling thread stand for `lanes`, or for one lane again.
+pub fn stand_for(lanes: Option<&'static dyn Lanes>) {
+    LANES.set(lanes);
 }
 
 pub(crate) fn binding() -> Binding {
@@ -143,11 +162,11 @@ pub(crate) fn abi_version() -> u64 {
 }
 
 pub(crate) fn lane() -> u32 {
-    0
+    LANES.get().map_or(0, Lanes::lane)
 }
 
 pub(crate) fn lower_lanes() -> u32 {
-    0
+    (1 << lane()) - 1
 }
 
 pub(crate) fn sm() -> u32 {
@@ -200,7 +219,10 @@ pub(crate) fn pause(nanoseconds: u32) {
     if super::model::is_running() {
         return loom::thread::yield_now();
     }
-    std::thread::sleep(Duration::from_nanos(nanoseconds.into()));
+    match LANES.get() {
+        Some(lanes) => lanes.pause(),
+        None => std::thread::sleep(Duration::from_nanos(nanoseconds.into())),
+    }
 }
 
 pub(crate) fn trap() -> ! {
@@ -216,7 +238,7 @@ pub(crate) fn print(format: &core::ffi::CStr, values: &[u64]) {
 }
 
 pub(crate) fn active() -> u32 {
-    1
+    LANES.get().map_or(1, Lanes::active)
 }
 
 pub(crate) fn keep(_values: [u64; 4]) {}
@@ -237,24 +259,34 @@ pub(crate) fn highest(bits: u32) -> u32 {
     bits.checked_ilog2().unwrap_or(u32::MAX)
 }
 
-pub(crate) fn matching(lanes: u32, _key: u32) -> u32 {
-    lanes
+/// Those of `lanes` whose value passes `test`.
+fn those(operation: &'static str, lanes: u32, value: u64, test: impl Fn(u64) -> bool) -> u32 {
+    let Some(warp) = LANES.get() else { return test(value).into() };
+    let values = warp.exchange(operation, lanes, value);
+    lanes & (0..32).fold(0, |set, lane| set | u32::from(test(values[lane])) << lane)
 }
 
-pub(crate) fn unanimous(_lanes: u32, _value: u64) -> bool {
-    true
+pub(crate) fn matching(lanes: u32, key: u32) -> u32 {
+    those("match.any", lanes, key.into(), |theirs| theirs == key.into())
+}
+
+pub(crate) fn unanimous(lanes: u32, value: u64) -> bool {
+    those("match.all", lanes, value, |theirs| theirs != value) == 0
 }
 
 pub(crate) fn lanes_seem_alike(_lanes: u32) -> bool {
     false
 }
 
-pub(crate) fn ballot(_lanes: u32, yes: bool) -> u32 {
-    yes.into()
+pub(crate) fn ballot(lanes: u32, yes: bool) -> u32 {
+    those("vote", lanes, yes.into(), |theirs| theirs != 0)
 }
 
-pub(crate) fn shuffle(_lanes: u32, value: u32, _from: u32) -> u32 {
-    value
+pub(crate) fn shuffle(lanes: u32, value: u32, from: u32) -> u32 {
+    let theirs = |warp: &dyn Lanes| warp.exchange("shfl", lanes, value.into())[from as usize % 32];
+    LANES.get().map_or(value, |warp| theirs(warp) as u32)
 }
 
-pub(crate) fn meet(_lanes: u32) {}
+pub(crate) fn meet(lanes: u32) {
+    those("bar.warp", lanes, 0, |_| true);
+}

@@ -319,6 +319,11 @@ impl<'a> Body<'a> {
         };
         Ok(Some(match (parts[0], operands) {
             ("fence" | "membar" | "nanosleep", _) => return Ok(None),
+            // A thread is alone in its warp, and so never comes to these.
+            ("match" | "bar", _) => Action::Trap,
+            ("activemask", [[to]]) => {
+                Action::Compute(self.register(to), Box::new(|_, _| 1), self.padded(&[])?)
+            }
             ("ret", _) => Action::Return,
             // LLVM ends what cannot be reached with `exit`.
             ("trap" | "exit", _) => Action::Trap,
