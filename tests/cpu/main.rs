@@ -5,6 +5,8 @@ mod checked;
 mod destructors;
 mod growth;
 mod invariants;
+mod lanes;
 mod model;
 mod objects;
 mod stress;
+mod warp;

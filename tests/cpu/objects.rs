@@ -9,7 +9,7 @@ use memsys_kernels::{Allocator, Shared};
 
 use crate::blocks::{MIB, assert_empty, map, runtime};
 
-unsafe extern "C" fn count_call(_: *mut u8, size: u64, calls: u64) {
+pub unsafe extern "C" fn count_call(_: *mut u8, size: u64, calls: u64) {
     // SAFETY: the tests pass a counter that outlives the object.
     unsafe { &*(calls as *const AtomicU64) }.fetch_add(size, Relaxed);
 }
