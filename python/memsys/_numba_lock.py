@@ -67,8 +67,9 @@ class Lock:
             self._update("release", "add.u32", self.left, _READER)
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """The code of the block runs alone, or not at all if there is a writer already."""
+    def writing(self) -> Iterator[Any]:
+        """The code of the block runs alone, or not at all if there is a writer already. It is
+        given whether it is the lock's first user."""
         builder = self.builder
         # A slot's first user has nothing to acquire, and an acquire would empty its SM's L1 cache.
         found = self._update("relaxed", "or.b32", self.entered, _WRITER | _USED)
@@ -85,7 +86,7 @@ class Lock:
                 return builder.icmp_unsigned("==", left, readers)
 
             with builder.if_then(self._wait(is_first, self.left, readers_have_gone)):
-                yield
+                yield is_first
             # The release publishes the slot, and the writes to its array.
             self._update("release", "xor.b32", self.entered, _WRITER | _PHASE)
 

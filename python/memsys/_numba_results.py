@@ -1,5 +1,6 @@
 """`memsys.Results` inside a numba kernel. python/src/results/table.rs describes the table."""
 
+import functools
 import operator
 from typing import Any
 
@@ -36,6 +37,7 @@ def require_install(argument: str) -> None:
         raise _native.Error(f"a kernel can take {argument} only after memsys.numba.install()")
 
 
+@functools.cache
 def type_of(dtype: Any, ndim: int) -> ResultsType:
     require_install("memsys.Results")
     return ResultsType(types.unicode_type if dtype.kind == "U" else from_dtype(dtype), ndim)
@@ -67,13 +69,30 @@ def _slot(context: Any, builder: Any, type_: Any, results: Any, index: Any) -> t
     return lock, builder.bitcast(builder.gep(slot, [_WORD(1)]), array)
 
 
+def _store_in_pairs(builder: Any, array: Any, place: Any) -> None:
+    """Each store to a slot is a request of its own, so they are as wide as can be."""
+    words: list[Any] = []
+    for field in cgutils.unpack_tuple(builder, array):
+        if isinstance(field.type, ir.ArrayType):
+            words += cgutils.unpack_tuple(builder, field)
+        else:
+            words.append(builder.ptrtoint(field, _WORD) if field.type != _WORD else field)
+    first = builder.bitcast(place, _WORD.as_pointer())
+    # A slot is aligned to 16, and its lock is the word before these.
+    for at, word in enumerate(words):
+        builder.store(word, builder.gep(first, [_WORD(at)]), align=16 if at % 2 else 8)
+
+
 def _swap(context: Any, builder: Any, type_: Any, results: Any, index: Any, array: Any) -> Any:
     """Hands a reference to `array` to the slot, and gives the one that is left over."""
     lock, place = _slot(context, builder, type_, results, index)
     spare = cgutils.alloca_once_value(builder, array)
-    with lock.writing():
-        builder.store(builder.load(place), spare)
-        builder.store(array, place)
+    with lock.writing() as is_first:
+        # A slot's first user need not wait for a load of zeros.
+        builder.store(array.type(None), spare)
+        with builder.if_then(builder.not_(is_first)):
+            builder.store(builder.load(place), spare)
+        _store_in_pairs(builder, array, place)
     return builder.load(spare)
 
 

@@ -15,9 +15,11 @@ from numba.cuda.np.numpy_support import as_dtype
 
 from ._language.seams import listobj
 
-_WORD = ir.IntType(64)
-# The widest store, to which the data of any row is aligned.
-_WIDEST = 16
+_HALF, _WORD = ir.IntType(32), ir.IntType(64)
+# The bytes of the widest store. A row's memory is a whole number of them.
+_UNIT = 16
+# About this many numbers are loaded before any is stored, so that their latencies overlap.
+_BATCH = 12
 # A number can become one of its own kind, or of a later one.
 _KINDS = types.Boolean, types.Integer, types.Float, types.Complex
 
@@ -92,6 +94,23 @@ def _allocate(context: Any, builder: Any, row: Any, shape: list[Any], size: int)
     populate_array(row, data=start, shape=shape, strides=strides, itemsize=size, meminfo=meminfo)
 
 
+def _least(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.icmp_unsigned("<", a, b), a, b)
+
+
+def _stream_out(builder: Any, address: Any, halves: list[Any], size: Any) -> None:
+    """Stores the units that the first `size` bytes of `halves` are in.
+
+    They are the first to leave the cache, which then keeps the lists of other threads.
+    """
+    form = ir.FunctionType(ir.VoidType(), [_WORD, *[_HALF] * 4])
+    store = "st.global.cs.v4.b32 [$0], {$1, $2, $3, $4};"
+    for at in range(0, 4 * len(halves), _UNIT):
+        with builder.if_then(builder.icmp_unsigned(">", size, _HALF(at))):
+            operands = builder.add(address, _WORD(at)), *halves[at // 4 :][:4]
+            builder.asm(form, store, "l,r,r,r,r", operands, side_effect=True)
+
+
 def copy(context: Any, builder: Any, type_: Any, value: Any, dtype: Any) -> tuple[Any, Any]:
     """A new array of the list's items, and whether any was outside the range of `dtype`.
 
@@ -104,31 +123,31 @@ def copy(context: Any, builder: Any, type_: Any, value: Any, dtype: Any) -> tupl
     row.shape = cgutils.pack_array(builder, shape)
     overflows = cgutils.alloca_once_value(builder, cgutils.false_bit)
     size, width = as_dtype(dtype).itemsize, math.prod(trailing)
+    # A batch of items fills whole units.
+    fewest = _UNIT // math.gcd(_UNIT, size * width)
+    batch = fewest * max(1, _BATCH // (fewest * width))
 
-    def copy_items(target: Any, first: Any, together: int, alignment: int) -> None:
-        """All the loads come first, so that the compiler can join the stores."""
-        numbers: list[tuple[Any, Any]] = []
-        for step in range(together):
-            place = builder.gep(source, [builder.add(first, _WORD(step))])
+    def converted(start: Any, last: Any) -> list[Any]:
+        """A batch as the row has it. Item `last` stands in for those after it."""
+        staged = cgutils.alloca_once(builder, ir.ArrayType(_HALF, batch * width * size // 4))
+        staged.align = _UNIT
+        target = builder.bitcast(staged, row.data.type)
+        for step in range(batch):
+            place = builder.gep(start, [builder.zext(_least(builder, _HALF(step), last), _WORD)])
             item = context.unpack_value(builder, type_.dtype, place)
-            numbers += _numbers(builder, type_.dtype, item)
-        start = builder.gep(target, [builder.mul(first, _WORD(width))])
-        for at, (kind, number) in enumerate(numbers):
-            for test in _is_outside(builder, kind, number, dtype):
-                builder.store(builder.or_(builder.load(overflows), test), overflows)
-            place, align = builder.gep(start, [_WORD(at)]), math.gcd(alignment, at * size)
-            context.pack_value(
-                builder, dtype, context.cast(builder, number, kind, dtype), place, align
-            )
+            for at, (kind, number) in enumerate(_numbers(builder, type_.dtype, item), step * width):
+                for test in _is_outside(builder, kind, number, dtype):
+                    builder.store(builder.or_(builder.load(overflows), test), overflows)
+                number = context.cast(builder, number, kind, dtype)
+                context.pack_value(builder, dtype, number, builder.gep(target, [_WORD(at)]))
+        return list(cgutils.unpack_tuple(builder, builder.load(staged)))
 
     with builder.if_then(builder.icmp_signed(">", count, _WORD(0)), likely=True):
         _allocate(context, builder, row, shape, size)
-        # Each lane writes to a place of its own, so fewer and wider stores cost less.
-        aligned = math.gcd(_WIDEST, size * width)
-        together, target = _WIDEST // aligned, row.data
-        groups = builder.udiv(count, _WORD(together))
-        with cgutils.for_range(builder, groups) as loop:
-            copy_items(target, builder.mul(loop.index, _WORD(together)), together, _WIDEST)
-        with cgutils.for_range(builder, count, builder.mul(groups, _WORD(together))) as loop:
-            copy_items(target, loop.index, 1, aligned)
+        data = builder.ptrtoint(row.data, _WORD)
+        with cgutils.for_range_slice(builder, _WORD(0), count, _WORD(batch)) as (first, _):
+            taken = builder.trunc(_least(builder, builder.sub(count, first), _WORD(batch)), _HALF)
+            halves = converted(builder.gep(source, [first]), builder.sub(taken, _HALF(1)))
+            address = builder.add(data, builder.mul(first, _WORD(size * width)))
+            _stream_out(builder, address, halves, builder.mul(taken, _HALF(size * width)))
     return row._getvalue(), builder.load(overflows)

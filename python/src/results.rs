@@ -232,8 +232,9 @@ impl Results {
     }
 
     /// The arguments that stand for it in a launch of a kernel of `module`.
-    fn _lend(&self, module: &crate::module::Module) -> PyResult<(u64, usize)> {
+    fn _lend(&self, py: Python<'_>, module: &crate::module::Module) -> PyResult<(u64, usize)> {
         let module = module.bound(&self.table.heap)?;
+        waiting(py, || self.table.wait_for_zeroing())?;
         self.is_stale.store(true, Ordering::Relaxed);
         Ok((self.table.lend(module), self.table.len))
     }

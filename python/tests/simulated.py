@@ -35,7 +35,15 @@ callbacks = []
 
 
 def for_one_thread(text):
-    """The lock of a slot is in PTX, which becomes LLVM's own atomics."""
+    """The lock of a slot and the copy of a list are in PTX, which becomes LLVM's own."""
+
+    def store(found):
+        place, (address, *halves) = f'%"unit.{found.start()}', found[1].split(", ")
+        lines = [f'{place}" = inttoptr {address} to i32*']
+        for at, half in enumerate(halves):
+            lines.append(f'{place}.{at}" = getelementptr i32, i32* {place}", i32 {at}')
+            lines.append(f'store {half}, i32* {place}.{at}", align {4 if at else 16}')
+        return "\n  ".join(lines)
 
     def replace(found):
         result, code, address, value = found.groups()
@@ -49,6 +57,7 @@ def for_one_thread(text):
         return f"{place} = inttoptr {address} to i32*\n  {result} = {access}"
 
     asm = r'(%"[^"]+") = call i32 asm sideeffect "([^"]*\.gpu\.[^"]*)", "[^"]*"\((i64 [^,)]+)(.*)\)'
+    text = re.sub(r'call void asm sideeffect "st\.global[^"]*", "[^"]*"\((.*)\)', store, text)
     return re.sub(asm, replace, text)
 
 

@@ -37,10 +37,10 @@ def test_a_table_takes_one_exact_block_for_a_row_and_a_ragged_none():
         i = cuda.grid(1)
         rows[i] = list(range(i))
 
-    rows = memsys.Results(4, np.int16)
+    rows = memsys.Results(4, np.complex128)
     store[1, 4](rows)
     ragged = rows.flatten()
-    assert sorted(size for _, size in emulator.heap.blocks.values()) == [2, 4, 6]
+    assert sorted(size for _, size in emulator.heap.blocks.values()) == [16, 32, 48]
     del rows
     assert not emulator.heap.blocks
     assert plain(ragged) == [[], [0], [0, 1], [0, 1, 2]]

@@ -142,6 +142,15 @@ def test_a_row_is_a_copy_of_its_list():
     assert plain(rows) == [[1, 2], [], [9, 2, *range(500)]]
 
 
+@pytest.mark.parametrize("dtype", [np.int8, np.int32, np.complex128])
+def test_a_list_may_end_anywhere_in_a_batch_of_its_copy(dtype):
+    def triples(i):
+        return [(i, j, -j) for j in range(i)]
+
+    expected = [list(map(list, triples(i))) for i in range(50)]
+    assert plain(made_by(triples, 50, dtype, 2).flatten()) == expected
+
+
 def test_tuples_make_further_axes():
     def edges(i):
         return [((i, j, 0.5), (j, i, -1.5)) for j in range(i % 6)]

@@ -70,7 +70,7 @@ def test_a_list_takes_its_type_from_an_item():
 
 
 def test_a_list_is_stored_16_bytes_at_a_time():
-    assert re.search(r"st\.v4\.[ub]32", storing(lambda i: [i] * i, "i4").library.get_asm_str())
+    assert "st.global.cs.v4.b32" in storing(lambda i: [i] * i, "i4").library.get_asm_str()
 
 
 def test_a_list_is_stored_under_the_debugger():

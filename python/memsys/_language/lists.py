@@ -26,6 +26,8 @@ from .define import (
 from .seams import around, instead, listobj
 
 _SMALLEST = 4
+# So `append` needs only the low halves of the size and the room. Local memory costs by the half.
+_MOST_ITEMS, _HALF = 2**32 - 1, ir.IntType(32)
 
 
 @around(seams.CUDATypingContext, "load_additional_registries")
@@ -69,6 +71,10 @@ def _sizes(context: Any, type_: Any) -> tuple[int, int]:
 @around(listobj.ListInstance, "allocate_ex")
 def _allocate(stock: Function, context: Any, builder: Any, type_: Any, count: Any) -> Any:
     """A list in local memory takes all its room at once, since lanes would grow one by one."""
+    is_too_long = builder.icmp_signed(
+        ">", WORD(count) if isinstance(count, int) else count, WORD(_MOST_ITEMS)
+    )
+    fail(context, builder, is_too_long, MemoryError, "cannot allocate list")
     is_made, items = stock(context, builder, type_, count)
     item, header = _sizes(context, type_)
     if switch.is_optimizing and item and not is_counted(context, type_.dtype):
@@ -93,8 +99,10 @@ def _grow(items: Any, size: Any) -> None:
             return seams.list_payload(listobj.ListPayloadAccessor(context, builder, type_, data))
 
         doubled = builder.add(builder.shl(payload().allocated, WORD(1)), WORD(_SMALLEST))
+        most = WORD(min(_MOST_ITEMS, 2**62 // max(item, 1)))
+        doubled = builder.select(builder.icmp_unsigned(">", doubled, most), most, doubled)
         capacity = builder.select(builder.icmp_unsigned(">", size, doubled), size, doubled)
-        with builder.if_then(builder.icmp_unsigned("<=", capacity, WORD(2**62 // max(item, 1)))):
+        with builder.if_then(builder.icmp_unsigned("<=", capacity, most)):
             total = builder.add(builder.mul(capacity, WORD(item)), WORD(header))
             data = context.nrt.meminfo_varsize_realloc_unchecked(builder, meminfo, total)
             with builder.if_then(cgutils.is_not_null(builder, data)):
@@ -174,16 +182,24 @@ def _append(context: Any, items: Any, item: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         """Inner loops do this, so it finds the data once. numba's code does at each step."""
         instance = listobj.ListInstance(context, builder, items, args[0])
-        payload = seams.list_payload(instance)
-        size, place = payload.size, cgutils.alloca_once_value(builder, payload._getpointer())
-        longer = builder.add(size, WORD(1))
-        with builder.if_then(builder.icmp_unsigned("==", size, payload.allocated), likely=False):
-            _grow(instance, longer)
+        place = cgutils.alloca_once_value(builder, seams.list_payload(instance)._getpointer())
+
+        def payload() -> Any:
+            return listobj.ListPayloadAccessor(context, builder, items, builder.load(place))
+
+        def low_half(field: str) -> Any:
+            word = seams.list_payload(payload())._get_ptr_by_name(field)
+            return builder.bitcast(word, _HALF.as_pointer())
+
+        size = builder.load(low_half("size"))
+        is_full = builder.icmp_unsigned("==", size, builder.load(low_half("allocated")))
+        index = builder.zext(size, WORD)
+        with builder.if_then(is_full, likely=False):
+            _grow(instance, builder.add(index, WORD(1)))
             builder.store(seams.list_payload(instance)._getpointer(), place)
-        roomy = listobj.ListPayloadAccessor(context, builder, items, builder.load(place))
-        roomy.size = longer
+        builder.store(builder.add(size, _HALF(1)), low_half("size"))
         stored = context.data_model_manager[items.dtype].as_data(builder, args[1])
-        builder.store(stored, cgutils.gep(builder, roomy.data, size))
+        builder.store(stored, cgutils.gep(builder, payload().data, index))
         context.nrt.incref(builder, items.dtype, args[1])
         return context.get_dummy_value()
 

@@ -1,7 +1,6 @@
 //! A context's memory for tables and ragged arrays, and its record of the kernels that use tables.
 //!
-//! All our work on that memory is on one stream, and the host waits for it before it returns. So
-//! nothing that we hand out has work pending.
+//! All our work on that memory is on one stream, and the host waits for it before it hands any out.
 
 use std::collections::VecDeque;
 use std::sync::Arc;

@@ -4,8 +4,8 @@
 //! went wrong. Each later one is a slot: a lock, then numba's array struct (MemInfo, parent, items,
 //! item size, data, shape, strides), which owns one reference.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use memsys::cuda::{Grid, Stream, args};
 use memsys::internal::ragged::Rows;
@@ -56,6 +56,8 @@ pub(super) struct Table {
     unmarked: AtomicUsize,
     /// Whether another library has had a row, which it may use on any stream.
     has_shared_rows: Arc<AtomicBool>,
+    /// Set once its zeroing is known to have ended.
+    zeroed: OnceLock<()>,
 }
 
 impl Table {
@@ -63,10 +65,18 @@ impl Table {
         let store = heap.store()?;
         let memory = store.allocate((8 * (SHAPE + 2 * ndim) * (len + 1)) as u64)?;
         memory.zero()?;
-        // A kernel may be on a stream that does not wait for this one.
-        store.stream.synchronize()?;
-        let (module, unmarked, has_shared_rows) = Default::default();
-        Ok(Self { heap, len, ndim, memory, module, unmarked, has_shared_rows })
+        let (module, unmarked, has_shared_rows, zeroed) = Default::default();
+        Ok(Self { heap, len, ndim, memory, module, unmarked, has_shared_rows, zeroed })
+    }
+
+    /// A kernel may be on a stream that does not wait for the store's. By the time of its launch
+    /// the zeroing has mostly ended.
+    pub(super) fn wait_for_zeroing(&self) -> Result<()> {
+        if self.zeroed.get().is_none() {
+            self.store().stream.synchronize()?;
+            self.zeroed.get_or_init(|| ());
+        }
+        Ok(())
     }
 
     pub(super) fn store(&self) -> &Arc<Store> {

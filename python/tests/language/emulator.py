@@ -70,7 +70,7 @@ class Heap:
         return self.NRT_MemInfo_alloc(size)
 
     def NRT_stage_allocate_row(self, size, data):
-        if address := self.NRT_MemInfo_alloc(size):
+        if address := self.NRT_MemInfo_alloc(-(-size // 16) * 16):
             c_void_p.from_address(data).value = self.objects[address].data
         return address
 

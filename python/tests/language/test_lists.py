@@ -125,6 +125,16 @@ def test_typed_lists_convert_their_items(machine):
     machine.check(function, expect=lambda lane: ([[], [lane]], [lane, 2], [1.0, 2.0]))
 
 
+def test_a_list_has_fewer_than_two_to_the_32_items(machine):
+    def function(lane):
+        # These take no memory, so only the limit can refuse them.
+        items = [()] * (2**32 if lane == 1 else 3)
+        items.append(())
+        return len(items)
+
+    machine.check(function, expect=lambda lane: [4][lane], raises=True, lanes=2)
+
+
 def test_misuse_raises(machine):
     def function(lane):
         items = [np.ones(2)] * (lane % 2)
