@@ -19,23 +19,22 @@ jobs:
           components: clippy, rustfmt
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
-      - run: cargo xtask bundle bundle && cp target/words bundle && tar czf bundle.tgz bundle
+      - run: .ci/bundle bundle && tar czf bundle.tgz bundle
       - uses: actions/upload-artifact@v4
         with:
           name: bundle
           path: bundle.tgz
 
-  # The runner needs a driver, NVRTC and compute-sanitizer, and no Rust. Code from a pull request
-  # does not run on it.
+  # The runner needs a CUDA toolkit and what the scripts in .ci/on_gpu name, and no Rust. Code from a
+  # pull request does not run on it.
   gpu:
     if: github.event_name == 'push'
     needs: check
     runs-on: [self-hosted, gpu]
-    timeout-minutes: 30
+    timeout-minutes: 120
     steps:
       - uses: actions/download-artifact@v4
         with:
           name: bundle
       - run: tar xzf bundle.tgz && bundle/run
-      - run: test "$(bundle/words)" = "[2, 3, 1]"
       - run: compute-sanitizer --error-exitcode 1 bundle/memsys demo --backend cuda

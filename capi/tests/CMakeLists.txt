@@ -110,6 +110,11 @@ target_compile_definitions(neighbours_on_cpu PRIVATE SIDE=12 RUNS=2)
 # Its stand-in for CUB comes first.
 target_include_directories(neighbours_on_cpu PRIVATE cpu)
 
+# What a machine with a GPU builds and runs.
+set_tests_properties(${on_gpu} whole_program PROPERTIES LABELS gpu)
+list(TRANSFORM on_gpu REPLACE "^example$" lists OUTPUT_VARIABLE programs)
+add_custom_target(gpu_tests DEPENDS ${programs} whole_program)
+
 string(TOLOWER "$ENV{MEMSYS_REQUIRE}" required)
 if(NOT required MATCHES cuda)
   # 6 is MEMSYS_NO_DEVICE.

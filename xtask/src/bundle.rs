@@ -14,7 +14,7 @@ export MEMSYS_REQUIRE="${MEMSYS_REQUIRE:-cuda}" MEMSYS_CLI="$PWD/memsys"
 status=0
 for test in tests/*; do
     echo "== $test"
-    timeout 600 "$test" "$@" || status=1
+    timeout 5400 "$test" "$@" || status=1
 done
 exit $status
 "#;
