@@ -45,6 +45,9 @@ namespace detail {
 // What every block is aligned to.
 constexpr size_t kAlignment = 16;
 
+// Where an object that asks for that alignment has its data.
+constexpr size_t kDataOffset = (sizeof(NRT_MemInfo) + kAlignment - 1) / kAlignment * kAlignment;
+
 // No heap has this much, so a request for it fails and is reported like any other.
 constexpr size_t kTooMuch = ~size_t{0};
 
@@ -122,6 +125,40 @@ __device__ void relocate(T* to, T* from, size_t count) {
       from[at].~T();
     }
   }
+}
+
+// The bytes of the whole units that hold `count` items.
+template <class T>
+__device__ size_t padded(size_t count) {
+  return sum(product(count, sizeof(T)), kAlignment - 1) / kAlignment * kAlignment;
+}
+
+// Copies whole units to a block that this thread is about to give away. The loads of a batch
+// overlap, and the copy is the first to leave the cache, which then keeps other threads' items.
+__device__ inline void stream_out(void* to, const void* from, size_t bytes) {
+#if defined(__CUDA_ARCH__) && !defined(__CUDACC_DEBUG__)
+  constexpr unsigned kBatch = 3;
+  auto* target = static_cast<char*>(to);
+  auto* source = static_cast<const char*>(from);
+#pragma unroll 1
+  for (size_t at = 0; at < bytes; at += kBatch * kAlignment) {
+    const unsigned units = bytes - at < kBatch * kAlignment ? (bytes - at) / kAlignment : kBatch;
+    unsigned words[kBatch][4];
+#pragma unroll
+    for (unsigned n = 0; n < kBatch; ++n) {
+      const void* unit = source + at + (n < units ? n : 0) * kAlignment;
+      memcpy(words[n], __builtin_assume_aligned(unit, kAlignment), kAlignment);
+    }
+#pragma unroll
+    for (unsigned n = 0; n < kBatch; ++n) {
+      if (n >= units) break;
+      asm volatile("st.cs.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(target + at + n * kAlignment),
+                   "r"(words[n][0]), "r"(words[n][1]), "r"(words[n][2]), "r"(words[n][3]) : "memory");
+    }
+  }
+#else
+  copy_units<kAlignment>(to, from, 0, bytes);
+#endif
 }
 
 template <class T>
@@ -484,11 +521,19 @@ class vector : detail::Storage<T, N> {
   // Moves the items to a MemInfo of just their size, which the caller owns, and is empty. With no
   // items it gives null. So does a failure, after which the vector is not empty.
   [[nodiscard]] __device__ NRT_MemInfo* release() {
-    NRT_MemInfo* object = size_ ? detail::new_object<T>(size_) : nullptr;
-    if (object) {
+    if (!size_) return nullptr;
+    NRT_MemInfo* object;
+    if constexpr (__is_trivially_copyable(T) && alignof(T) <= detail::kAlignment) {
+      const size_t bytes = detail::padded<T>(size_);
+      if (!(object = NRT_MemInfo_alloc_aligned(bytes, detail::kAlignment))) return nullptr;
+      object->size = size_ * sizeof(T);
+      // To load `data` would be to wait for memory that has only just been written.
+      detail::stream_out(reinterpret_cast<char*>(object) + detail::kDataOffset, data(), bytes);
+    } else {
+      if (!(object = detail::new_object<T>(size_))) return nullptr;
       move_items(static_cast<T*>(object->data));
-      size_ = 0;
     }
+    size_ = 0;
     return object;
   }
 
@@ -502,7 +547,7 @@ class vector : detail::Storage<T, N> {
   }
 
   __device__ static T* new_block(size_t count) {
-    const size_t bytes = count > kMaxSize ? detail::kTooMuch : detail::product(count, sizeof(T));
+    const size_t bytes = count > kMaxSize ? detail::kTooMuch : detail::padded<T>(count);
     if constexpr (alignof(T) > detail::kAlignment) {
       return static_cast<T*>(memsys::aligned_alloc(alignof(T), bytes));
     } else {

@@ -1,5 +1,6 @@
 // The neighbours of a million points, as offsets and values. One pass collects each point's in a
-// vector. It is timed beside the usual way, which searches twice: to count, and then to fill.
+// vector, in the thread's own memory or in shared memory. Both are timed beside the usual way, which
+// searches twice: to count, and then to fill.
 #include <memsys.h>
 
 #include <algorithm>
@@ -8,8 +9,10 @@
 #include <cstdlib>
 #include <cub/device/device_scan.cuh>
 #include <memsys_containers.cuh>
+#include <new>
 #include <numeric>
 #include <random>
+#include <utility>
 #include <vector>
 
 #ifndef SIDE
@@ -21,6 +24,8 @@
 
 // Whole blocks of points, 8.4 to a cell: 2^20 for a side of 50.
 constexpr int kSide = SIDE, kBlock = 256, kPoints = kSide * kSide * kSide * 4096 / 125000 * kBlock;
+// A block has at most 48 KiB of static shared memory.
+constexpr int kListBlock = 128;
 
 // The points lie in a cube, in the order of their cells of side 1.
 struct Cloud {
@@ -45,13 +50,27 @@ __device__ void search(Cloud cloud, int i, Visit visit) {
   }
 }
 
-__device__ int point() { return blockIdx.x * kBlock + threadIdx.x; }
+__device__ int point() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
-__global__ void collect(Cloud cloud, NRT_MemInfo** rows) {
-  memsys::vector<int, 64> found;
+using List = memsys::vector<int, 56>;
+
+__device__ void collect(Cloud cloud, List& found, NRT_MemInfo** rows) {
   search(cloud, point(), [&](int j) { found.push_back(j); });
   __syncwarp();  // Lanes that allocate together share the cost.
   rows[point()] = found.release();
+}
+
+__global__ void collect_locally(Cloud cloud, NRT_MemInfo** rows) {
+  List found;
+  collect(cloud, found, rows);
+}
+
+// Every store to local memory goes on to the L2 cache, and one to shared memory does not.
+__global__ void collect_in_shared(Cloud cloud, NRT_MemInfo** rows) {
+  alignas(List) __shared__ char room[kListBlock][sizeof(List)];
+  List& found = *new (room[threadIdx.x]) List;
+  collect(cloud, found, rows);
+  found.~List();
 }
 
 __global__ void count(Cloud cloud, uint64_t* offsets) {
@@ -90,9 +109,10 @@ static T* allocate(size_t count) {
 
 static void release(void* block) { require(memsys_pool_free_async(pool, block, nullptr)); }
 
+template <void (*kernel)(Cloud, NRT_MemInfo**)>
 static memsys_packed one_pass(Cloud cloud) {
   NRT_MemInfo** rows = allocate<NRT_MemInfo*>(kPoints);
-  collect<<<kPoints / kBlock, kBlock>>>(cloud, rows);
+  kernel<<<kPoints / kListBlock, kListBlock>>>(cloud, rows);
   memsys_packed lists;
   require(memsys_pack_rows(runtime, pool, rows, kPoints, sizeof(int), nullptr, &lists));
   require(memsys::release_rows(rows, kPoints));
@@ -171,11 +191,18 @@ int main() {
   require(memsys_pool_get_default(&pool));
 
   const Cloud cloud = scatter();
-  const Outcome twice = measure(two_passes, cloud), once = measure(one_pass, cloud);
+  const Outcome twice = measure(two_passes, cloud);
+  std::printf("two passes: %.3f ms for %zu neighbours\n", twice.ms, twice.values.size());
+  bool agree = true;
+  for (auto [place, job] : {std::pair{"local", one_pass<collect_locally>},
+                            std::pair{"shared", one_pass<collect_in_shared>}}) {
+    const Outcome once = measure(job, cloud);
+    const bool is_right = once.offsets == twice.offsets && once.values == twice.values;
+    std::printf("one pass, in %s memory: %.3f ms, %.2f times, and they %s\n", place, once.ms,
+                once.ms / twice.ms, is_right ? "agree" : "DIFFER");
+    agree &= is_right;
+  }
   require(memsys_check_leaks(runtime, nullptr, nullptr));
-  const bool agree = once.offsets == twice.offsets && once.values == twice.values;
-  std::printf("%zu neighbours, and the two ways %s\n", twice.values.size(), agree ? "agree" : "DIFFER");
-  std::printf("two passes %.3f ms, one pass %.3f ms: %.2f times\n", twice.ms, once.ms, once.ms / twice.ms);
 
   memsys_destroy(runtime);
   return agree ? 0 : 100;

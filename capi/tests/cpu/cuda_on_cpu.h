@@ -6,6 +6,8 @@
 #define __device__
 #define __host__
 #define __global__
+// No test shares it between threads.
+#define __shared__ static thread_local
 #define __forceinline__ inline
 // memsys.cuh then has no inline PTX.
 #define __CUDACC_DEBUG__
