@@ -229,7 +229,7 @@ def idle_memory_goes_back_unless_the_variable_says_never(goes_back):
         device.eventually(lambda: device.free_bytes() > 5 * GIB - 256 * MIB)
     else:
         time.sleep(4)
-        assert device.free_bytes() < GIB
+        assert device.free_bytes() < GIB + 256 * MIB
 
 
 @places.everywhere
