@@ -326,8 +326,9 @@ impl System {
         };
         let mut after = before;
         for piece in pieces.into_iter().filter(chosen) {
+            let segments = piece.end - piece.start;
             // SAFETY: the device has taken these segments in, and the last piece has been collected.
-            unsafe { queue.run(Control::Retire, 1, [piece.start, piece.end - piece.start, 0]) }?;
+            unsafe { queue.run(Control::Retire, segments as u32, [piece.start, segments, 0]) }?;
             queue.wait()?;
             // This unmaps the piece, unless the helper has done so to make room.
             after = helper.space().trimmed_bytes;

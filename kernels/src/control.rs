@@ -164,7 +164,8 @@ kernels! {
         if_set(|heap| heap::grow_ahead(heap, heap::epoch(heap), segments as u32));
     }
 
-    /// Retires some segments if they are all empty, and says so in the mailbox.
+    /// Retires some segments if they are all empty, and says so in the mailbox. Any 1-D launch, of
+    /// which up to a warp takes part.
     ["control"] fn memsys_retire(first: u64, segments: u64) {
         if_set(|heap| heap.retire(first as u32, segments as u32));
     }

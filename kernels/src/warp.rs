@@ -161,6 +161,12 @@ impl Warp {
         sum
     }
 
+    /// Whether any of the lanes says yes.
+    #[inline(always)]
+    pub(crate) fn any(self, yes: bool) -> bool {
+        self.ballot(yes) != 0
+    }
+
     #[inline(always)]
     fn ballot(self, yes: bool) -> u32 {
         if self.alone { yes.into() } else { sys::ballot(self.lanes, yes) }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use memsys::internal::CpuRuntime;
 use memsys::{Error, Options};
 use memsys_kernels::abi::{NRT_MemInfo_new, NRT_decref, NRT_incref};
+use memsys_kernels::control::{memsys_grow, memsys_retire};
 use memsys_kernels::row::NRT_stage_allocate_row;
 use memsys_workloads::scatter;
 
@@ -125,4 +126,30 @@ fn rows_that_share_an_object_do_not_overlap() {
         map(&runtime, rows.len() as u32, |at| NRT_decref(rows[at as usize].2 as _));
     }
     assert_eq!(runtime.report().unwrap().live_bytes, 0);
+}
+
+#[test]
+fn lanes_retire_a_piece_whole_or_not_at_all() {
+    for seed in 0..24 {
+        let (runtime, segments) = (runtime(Options::new().initial_size(4 * MIB)), 9 + seed % 24);
+        let hold = |count, size| map(&runtime, count, |at| Block::new(size, at).unwrap());
+        let is_retired = || {
+            // SAFETY: the heap's one piece follows its first segment.
+            let retire = |_| unsafe { memsys_retire(1, segments.into()) };
+            map(&runtime, 1, |_| warp::run(seed, mask(seed), retire));
+            runtime.validate().unwrap();
+            runtime.report().unwrap().mapped_bytes < u64::from(segments) * 4 * MIB
+        };
+        // The piece is mapped in one go, and then all but one of its segments are emptied.
+        // SAFETY: it is safe beside any other kernel.
+        map(&runtime, 1, |_| unsafe { memsys_grow(segments.into()) });
+        let mut blocks = hold(segments / 2, 4 * MIB);
+        blocks.sort_by_key(|block| block.address);
+        let kept = blocks.remove(1 + scatter(seed) as usize % (blocks.len() - 1));
+        free_all(&runtime, &blocks);
+        assert!(!is_retired(), "{seed}");
+        free_all(&runtime, &[kept]);
+        assert!(is_retired(), "{seed}");
+        assert_empty(&runtime);
+    }
 }

@@ -8,6 +8,7 @@ use super::{Heap, grow, state};
 use crate::layout::{BITMAP_BYTES, Mailbox, Message, SEGMENT_PAGES};
 use crate::page::{Record, Tag};
 use crate::sys;
+use crate::warp::Warp;
 
 impl Heap {
     /// Empties a segment below the frontier, unless it is retired, and files its pages.
@@ -36,24 +37,38 @@ impl Heap {
     ///
     /// It holds the courier's lock, so a search that misses these pages looks again or asks a host
     /// that knows of them. If a courier has the lock, the heap is short of room and keeps them.
+    ///
+    /// A page takes microseconds, so the lanes that arrive with the grid's first thread share the
+    /// segments. Any others do nothing.
     pub(crate) fn retire(self, first: u32, segments: u32) {
-        let seen = grow::epoch(self);
-        if !seen.is_multiple_of(2)
-            || !state!(self, growth.epoch).claim(seen.into(), u64::from(seen) + 1)
-        {
+        let (warp, seen) = (Warp::here(), grow::epoch(self));
+        let is_courier = sys::thread_index() == 0
+            && seen.is_multiple_of(2)
+            && state!(self, growth.epoch).claim(seen.into(), u64::from(seen) + 1);
+        if !warp.any(is_courier) {
             return;
         }
-        // Releases the odd epoch to a search that sees the claim below: see the start of `grow`.
+        // These release the odd epoch to a search that sees a claim below: see the start of `grow`.
+        warp.meet();
         sys::fence();
-        let (page, pages) = (first * SEGMENT_PAGES, segments * SEGMENT_PAGES);
-        if claim_pages(page, pages, Tag::RETIRED) {
-            if (page..page + pages).all(|page| self.bitmap_is_clear(page)) {
-                self.resize(-i64::from(pages));
-                let retired = Message { serial: 0, first, count: segments };
-                self.mailbox(offset_of!(Mailbox, retired)).store(retired.pack());
-            } else {
-                release_pages(page, page + pages);
-            }
+        let lanes = warp.all();
+        let start_of = |rank| (first + segments * rank / lanes.len().max(1)) * SEGMENT_PAGES;
+        let (start, end) = (start_of(lanes.rank()), start_of(lanes.rank() + 1));
+        let is_held = claim_pages(start, end - start, Tag::RETIRED);
+        let is_in_use =
+            warp.any(!is_held) || warp.any(!(start..end).all(|page| self.bitmap_is_clear(page)));
+        if is_held && is_in_use {
+            release_pages(start, end);
+        }
+        // The courier's releases below then cover what every lane has done.
+        warp.meet();
+        if !is_courier {
+            return;
+        }
+        if !is_in_use {
+            self.resize(-i64::from(segments * SEGMENT_PAGES));
+            let retired = Message { serial: 0, first, count: segments };
+            self.mailbox(offset_of!(Mailbox, retired)).store(retired.pack());
         }
         // Release: the next courier's request follows the word above.
         state!(self, growth.epoch).release(seen.wrapping_add(2).into());
