@@ -4,12 +4,12 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from numba.cuda import types
+from numba.cuda import cgutils, types
 from numba.cuda.extending import lower_builtin
 
 from . import seams
-from .define import TypingError, implements, is_none, overload, typing
-from .seams import instead, numpy_support, tuple_setitem
+from .define import Function, TypingError, implements, is_none, overload, typing
+from .seams import around, instead, numpy_support, tuple_setitem
 
 _ELEMENTWISE = types.Array | types.Number | types.Boolean
 
@@ -18,6 +18,20 @@ _ELEMENTWISE = types.Array | types.Number | types.Boolean
 def _keep_the_list(*args: Any) -> bool:
     """That turns `np.array([... for ...])` into a loop on an array, but refuses most iterables."""
     return False
+
+
+@around(seams.arrayobj, "_attempt_nocopy_reshape")
+def _strides_for_shape(stock: Function, *args: Any) -> Any:
+    """numba-cuda calls C++ to find them, even for an array in C order, where they are products."""
+    _, builder, type_, array, ndim, shape, strides = args
+    if type_.layout != "C":
+        return stock(*args)
+    stride, is_empty = array.itemsize, cgutils.is_null(builder, array.nitems)
+    for axis in reversed(range(ndim)):
+        slot = cgutils.gep_inbounds(builder, strides, 0, axis)
+        builder.store(builder.select(is_empty, array.itemsize, stride), slot)
+        stride = builder.mul(stride, builder.load(cgutils.gep_inbounds(builder, shape, 0, axis)))
+    return cgutils.true_bit
 
 
 @typing(np.where)

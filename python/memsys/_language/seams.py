@@ -292,7 +292,7 @@ def supply_llvm_texts(make: Callable[[Any], list[str]]) -> None:
     CUDACodeLibrary.llvm_strs = property(texts)
 
 
-# numba-cuda links a C++ file of its own for `reshape`, which `max` and many others use, and then
+# numba-cuda links a C++ file of its own to reshape an array in Fortran order, and then
 # refuses to cache the kernel. It is the same file in every process.
 _RESHAPE = os.path.join(os.path.dirname(os.path.abspath(dispatcher.__file__)), "reshape_funcs.cu")
 

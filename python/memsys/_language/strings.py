@@ -7,7 +7,7 @@ import numpy as np
 from numba.cuda import types
 
 from . import seams
-from .define import Function, bind, implements, is_none, method, overload_method
+from .define import Function, bind, helper, implements, is_none, is_omitted, method, overload_method
 from .seams import around, decimal_digit, empty_string, get_code_point, set_code_point
 
 
@@ -122,6 +122,53 @@ def _rsplit(string: Any, sep: Any = None, maxsplit: Any = -1) -> Any:
 
 
 _rsplit_at_spaces = seams.method_of(types.UnicodeType, "rsplit")
+
+
+@helper
+def _has_at(string: Any, at: Any, part: Any) -> Any:
+    for offset in range(len(part)):  # noqa: SIM110
+        if get_code_point(string, at + offset) != get_code_point(part, offset):
+            return False
+    return True
+
+
+def _replaced(string: Any, old: Any, new: Any, count: Any = -1) -> Any:
+    size, left, at = len(string), 0, 0
+    while at + len(old) <= size and left != count:
+        is_match = _has_at(string, at, old)
+        left += is_match
+        at += len(old) if is_match and len(old) else 1
+    if left == 0:
+        return string
+    if len(new) > 2**59 // left:
+        raise OverflowError("replace string is too long")
+    width, is_ascii = np.int32(max(string._kind, new._kind)), string._is_ascii & new._is_ascii
+    result = empty_string(width, size + left * (len(new) - len(old)), np.uint32(is_ascii))
+    at = to = 0
+    while at <= size:
+        # While a match is left, `old` fits in the rest of the string.
+        if left and _has_at(string, at, old):
+            for offset in range(len(new)):
+                set_code_point(result, to + offset, get_code_point(new, offset))
+            left, at, to = left - 1, at + len(old), to + len(new)
+            if len(old):
+                continue
+        if at < size:
+            set_code_point(result, to, get_code_point(string, at))
+        at, to = at + 1, to + 1
+    return result
+
+
+@overload_method(types.UnicodeType, "replace")
+def _replace(string: Any, old: Any, new: Any, count: Any = -1) -> Any:
+    """numba-cuda's builds lists of the parts, which takes many blocks and seconds to compile."""
+    are_strings = old == new == types.unicode_type
+    if are_strings and (is_omitted(count) or isinstance(count, types.Integer)):
+        return _replaced
+    return lambda string, old, new, count=-1: _replace_by_parts(string, old, new, count)
+
+
+_replace_by_parts = seams.method_of(types.UnicodeType, "replace")
 
 
 @implements(int, types.UnicodeType)

@@ -165,6 +165,16 @@ def test_a_kernel_that_rounds_to_floats_still_does(machine):
     machine.check(lambda lane: math.floor(1e300 * lane), expect=lambda lane: 1e300 * lane)
 
 
+def test_a_reshaped_array_has_the_strides_that_it_has_on_the_cpu(machine):
+    def function(lane):
+        a = np.arange(6 * (lane % 4)).astype(np.int16)
+        views = a.reshape(-1, 2, 3), a.reshape(1, -1, 1), a.reshape(3, -1, 2)
+        one, fortran = np.array(lane).reshape(1, 1), a.reshape(-1, 1).T.reshape(-1)
+        return views, [view.strides for view in views], one, one.strides, fortran, fortran.strides
+
+    machine.check(function, expect=njit(function))
+
+
 def test_shapes_that_do_not_fit_raise(machine):
     def function(lane):
         out = np.zeros((2, 3))

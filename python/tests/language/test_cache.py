@@ -8,7 +8,7 @@ import offline
 
 
 def kernel(a):
-    a[0] = (a * 2).reshape(-1, 2).max() + len({1: [a]})
+    a[0] = (a * 2).reshape(-1, 1).T.reshape(-1, 2).max() + len({1: [a]})
 
 
 if __name__ == "__main__":

@@ -46,6 +46,11 @@ def editing(lane):
 
 
 @case
+def replacing_with_an_optional_count(lane):
+    return TEXTS[lane].replace(" ", "_", {lane: lane}.get(lane))
+
+
+@case
 def cases(lane):
     s = TEXTS[lane]
     return s.upper(), s.lower(), s.title(), s.capitalize(), s.swapcase(), s.casefold()
@@ -76,6 +81,17 @@ def integers(lane):
 @case.each
 def test_strings(machine, function):
     machine.check(function)
+
+
+def test_replacing(machine):
+    def function(lane):
+        s = (TEXTS + ("aaaaa",))[lane % 9]
+        old = ("", "b", " ", ", ", "aa", "😀,"[1:], "Σ", s, s + "x")[lane // 9 % 9]
+        new = ("", "é", "<😀>")[lane // 81 % 3]
+        result = s.replace(old, new, (-2, 0, 1, 2, len(s), 99)[lane // 243])
+        return result, result.isascii(), result == s.replace(old, new)
+
+    machine.check(function, lanes=243 * 6)
 
 
 def test_bad_integers_raise(machine):
