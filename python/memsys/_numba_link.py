@@ -1,9 +1,14 @@
-"""The runtime as input to numba-cuda's linker. Each piece is compiled once in a process."""
+"""The runtime as input to numba-cuda's linker. Each piece is compiled once in a process.
 
+nvJitLink keeps what it assembles in CUDA's JIT cache, so that is slow only once on a machine.
+"""
+
+import contextlib
 import functools
 import re
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +25,8 @@ REGISTERS = 40
 MALLOC_REGISTERS = 32
 REGISTER_FILE = 65536
 FEWEST_REGISTERS = 24
+
+_assembling = threading.Lock()
 
 
 def names_runtime(file: Any) -> bool:
@@ -87,9 +94,26 @@ def _run_ptxas(text: bytes, options: list[str]) -> bytes:
 
 
 @functools.cache
-def runtime(arch: str, registers: int, *, inlined: bool, replace_malloc: bool) -> list[Any]:
-    """Everything but `fast_paths`."""
+def _runtime(arch: str, registers: int, inlined: bool, replace_malloc: bool) -> list[Any]:
     files = {"nrt.ptx": _native.nrt_ptx(inlined)}
     if replace_malloc:
         files["malloc.ptx"] = _native.malloc_ptx()
     return [assembled(name, ptx, arch, registers) for name, ptx in files.items()]
+
+
+def runtime(arch: str, registers: int, *, inlined: bool, replace_malloc: bool) -> list[Any]:
+    """Everything but `fast_paths`."""
+    with _assembling:
+        return _runtime(arch, registers, inlined, replace_malloc)
+
+
+@functools.cache
+def start_runtime(arch: str, registers: int, *, inlined: bool, replace_malloc: bool) -> None:
+    """Has another thread make `runtime`, while this one compiles a kernel that may need it."""
+
+    def make() -> None:
+        # A link that does need it tries again, and raises.
+        with contextlib.suppress(Exception):
+            runtime(arch, registers, inlined=inlined, replace_malloc=replace_malloc)
+
+    threading.Thread(target=make, name="memsys-assemble").start()

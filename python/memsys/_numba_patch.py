@@ -6,7 +6,8 @@ The linker gets memsys in its place.
 
 import gc
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
@@ -155,13 +156,37 @@ def _may_have_destructors(file: Any) -> bool:
     return not _is_stock_runtime(file) and _may_call_runtime(file)
 
 
+def _start_runtime(options: dict[str, Any]) -> None:
+    """Bounds and cuDF's files can change what the kernel needs, which is known only afterwards."""
+    if options.get("launch_bounds") or _malloc_files:
+        return
+    arch = driver._Linker(cc=codegen.CUDACodeLibrary._ensure_cc(None, None)).arch
+    inlined, malloc = bool(options.get("lto")), _build[1]
+    registers = _numba_link.register_limit("", options.get("max_registers"), replace_malloc=malloc)
+    _numba_link.start_runtime(arch, registers, inlined=inlined, replace_malloc=malloc)
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """numba keeps nearly all that it makes, so searching that for garbage only adds 8%."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _compile(stock: Original, self: Any, *args: Any, **kwargs: Any) -> None:
     # This loads numba-cuda's lowering, which installing must not.
     from ._numba_results import holds_results
 
+    _start_runtime(kwargs)
     token = _compiling.set(self)
     try:
-        stock(self, *args, **kwargs)
+        with _without_collections():
+            stock(self, *args, **kwargs)
     finally:
         _compiling.reset(token)
     library = self._codelibrary

@@ -3,6 +3,7 @@
 import pickle
 import re
 import runpy
+import threading
 from pathlib import Path
 
 import pytest
@@ -213,3 +214,30 @@ def test_the_example_links():
     example = runpy.run_path(str(Path(__file__).parents[1] / "examples/ragged.py"))
     signature = types.float32[:, ::1], types.float64, ResultsType(types.int32, 1)
     assert runtime_of(compiled(example["find_neighbours"], *signature)) == "memsys"
+
+
+def link_beside_the_assembler(options, fails_first):
+    from memsys import _numba_link
+
+    memsys.numba.install()
+    assembled, threads = _numba_link.assembled, []
+
+    def watched(*args):
+        threads.append(threading.current_thread().name)
+        if fails_first and len(threads) == 1:
+            raise OSError("it is tried again")
+        return assembled(*args)
+
+    _numba_link.assembled = watched
+    with offline.device():
+        assert runtime_of(compiled(kernels.triangle, INTS, **options)) == "memsys"
+    assert threads == ["memsys-assemble"] + ["MainThread"] * fails_first
+
+
+@pytest.mark.parametrize(
+    ("options", "fails_first"), [({}, False), ({"lto": False, "max_registers": 32}, True)]
+)
+def test_the_runtime_is_assembled_once_while_the_first_kernel_compiles(
+    python, options, fails_first
+):
+    assert python(link_beside_the_assembler, options, fails_first).err == ""
