@@ -30,7 +30,8 @@ def test_generated_kernels_are_right(python, needs, route, first):
         )
     if route == "rust":
         needs((routes.BUILT / "examples/run_generated").exists(), "cargo build --examples")
-    seeds = [len(route) * 10_000 + seed for seed in range(first, first + BATCH)]
+    start = list(routes.ROUTES).index(route) * 10_000 + first
+    seeds = list(range(start, start + BATCH))
     python(routes.check, route, first // BATCH % 2 == 1, seeds, MEMSYS_BUILT=str(routes.BUILT))
 
 

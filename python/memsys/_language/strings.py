@@ -126,7 +126,7 @@ _rsplit_at_spaces = seams.method_of(types.UnicodeType, "rsplit")
 
 @helper
 def _has_at(string: Any, at: Any, part: Any) -> Any:
-    for offset in range(len(part)):  # noqa: SIM110
+    for offset in range(len(part)):
         if get_code_point(string, at + offset) != get_code_point(part, offset):
             return False
     return True
