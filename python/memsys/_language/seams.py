@@ -35,6 +35,9 @@ from numba.cuda.cpython import listobj, tupleobj, unicode
 from numba.cuda.cpython.unicode import _empty_string as empty_string
 from numba.cuda.cpython.unicode import _get_code_point as get_code_point
 from numba.cuda.cpython.unicode import _set_code_point as set_code_point
+from numba.cuda.cpython.unicode import deref_uint8 as read_8
+from numba.cuda.cpython.unicode import deref_uint16 as read_16
+from numba.cuda.cpython.unicode import deref_uint32 as read_32
 from numba.cuda.cpython.unicode_support import _PyUnicode_ToDecimalDigit as decimal_digit
 from numba.cuda.cpython.unsafe.tuple import tuple_setitem
 from numba.cuda.descriptor import cuda_target
@@ -95,6 +98,9 @@ __all__ = [
     "npyimpl",
     "numba_ir",
     "numpy_support",
+    "read_8",
+    "read_16",
+    "read_32",
     "replace_vars_inner",
     "replace_vars_stmt",
     "set_code_point",

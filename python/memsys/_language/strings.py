@@ -7,8 +7,27 @@ import numpy as np
 from numba.cuda import types
 
 from . import seams
-from .define import Function, bind, helper, implements, is_none, is_omitted, method, overload_method
-from .seams import around, decimal_digit, empty_string, get_code_point, set_code_point
+from .define import (
+    Function,
+    bind,
+    helper,
+    implements,
+    is_none,
+    is_omitted,
+    method,
+    overload,
+    overload_method,
+)
+from .seams import (
+    around,
+    decimal_digit,
+    empty_string,
+    get_code_point,
+    read_8,
+    read_16,
+    read_32,
+    set_code_point,
+)
 
 
 @around(seams.CUDATargetContext, "insert_const_bytes")
@@ -19,6 +38,20 @@ def _constant(stock: Function, context: Any, *args: Any, **kwargs: Any) -> Any:
         if variable.name.startswith(".bytes."):
             variable.align = 4
     return pointer
+
+
+@overload(get_code_point, only=True)
+def _code_point(string: Any, at: Any) -> Any:
+    """numba-cuda's slices and searches read the characters just before and after a string."""
+
+    def read(string: Any, at: Any) -> Any:
+        if np.uint64(at) >= np.uint64(string._length):
+            return 0
+        if string._kind == 1:
+            return read_8(string._data, at)
+        return read_16(string._data, at) if string._kind == 2 else read_32(string._data, at)
+
+    return read
 
 
 @implements(operator.mul, types.UnicodeType, types.Integer | types.Boolean)

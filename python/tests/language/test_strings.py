@@ -33,6 +33,13 @@ def slices_of_wider_strings(lane):
 
 
 @case
+def nothing_outside_a_string_is_read(lane):
+    # What lies before a block is no character, so numba-cuda's slice would raise.
+    s = "😀a" * (lane + 1)
+    return s[-99::-1], s[:0][::-1], s[99:], s.rfind("b"), s.find("ab"), s[:0].rsplit(",")
+
+
+@case
 def splitting(lane):
     s = TEXTS[lane]
     return s.split(), s.split(",", 1), s.rsplit(" ", 2), s.splitlines(), "€".join(s.split(" "))
